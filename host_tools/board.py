@@ -34,7 +34,7 @@ class Stopped(McuGenError):
 
 
 @dataclass(frozen=True)
-class Report:
+class JobReport:
     """How a job went. `audio` is empty unless it was sent to the host."""
 
     samples: int
@@ -91,7 +91,7 @@ class Board:
         finally:
             self._link.close()
 
-    def speak(self, ids: Sequence[int], options: Options | None = None) -> Report:
+    def speak(self, ids: Sequence[int], options: Options | None = None) -> JobReport:
         """Play one utterance, and return once it has been heard."""
         (report,) = self.run([Speak(ids, options or Options())])
         return report
@@ -101,7 +101,7 @@ class Board:
         (report,) = self.run([Speak(ids, options or Options())], Destination.HOST)
         return report.audio
 
-    def tone(self, seconds: float = 1.0) -> Report:
+    def tone(self, seconds: float = 1.0) -> JobReport:
         """Play 440 Hz, to test the wiring."""
         (report,) = self.run([Tone(round(seconds * self.info.sample_rate))])
         return report
@@ -114,7 +114,7 @@ class Board:
 
     def run(
         self, jobs: Iterable[Job], destination: Destination = Destination.SPEAKER
-    ) -> Generator[Report, None, None]:
+    ) -> Generator[JobReport, None, None]:
         """Do `jobs` one after another with no gaps, yielding the report of each as it ends.
 
         It reads `jobs` several ahead, so they should not wait for input.
@@ -132,7 +132,7 @@ class Board:
                     self._link.hello(_PARTING_TIMEOUT_S)
             raise
 
-    def real_time_factor(self, reports: Sequence[Report]) -> float | None:
+    def real_time_factor(self, reports: Sequence[JobReport]) -> float | None:
         """Return the time spent computing over the length of the audio; None on an emulator."""
         seconds = sum(report.samples for report in reports) / self.info.sample_rate
         if not (self.info.clock_hz and seconds):
@@ -141,7 +141,7 @@ class Board:
 
     def _work_through(
         self, jobs: Iterator[Job], destination: Destination, turn: object
-    ) -> Iterator[Report]:
+    ) -> Iterator[JobReport]:
         unfinished: deque[Job] = deque()
         restarts = 0
         resubmit = False
@@ -175,7 +175,7 @@ class Board:
         for kind, body in protocol.job_requests(job, destination, self.info):
             self._request(kind, body, turn)
 
-    def _fetch_report(self, destination: Destination, turn: object) -> Report:
+    def _fetch_report(self, destination: Destination, turn: object) -> JobReport:
         pcm = bytearray()
         progress, moved = b"", time.monotonic()
         while (answer := self._request(Kind.FETCH, b"", turn)).kind != Kind.REPORT:
@@ -192,7 +192,7 @@ class Board:
         samples, checksum, cycles, underruns = protocol.REPORT.unpack_from(answer.body)
         if destination == Destination.HOST and zlib.crc32(pcm) != checksum:
             raise McuGenError("The board's audio does not match its own checksum. Reset it.")
-        return Report(samples, checksum, cycles, underruns, np.frombuffer(pcm, "<i2"))
+        return JobReport(samples, checksum, cycles, underruns, np.frombuffer(pcm, "<i2"))
 
     def _greet_again(self) -> None:
         if self._link.hello().build_id != self.info.build_id:
@@ -207,7 +207,7 @@ class Board:
         log.warning("The board restarted. The utterance that it was on starts again.")
         self._greet_again()
 
-    def _warn_if_slow(self, report: Report) -> None:
+    def _warn_if_slow(self, report: JobReport) -> None:
         if report.underruns and not self._warned_slow:
             self._warned_slow = True
             log.warning(

@@ -12,10 +12,9 @@ import serial
 from serial.tools import list_ports
 
 from mcu_gen.errors import McuGenError
-from mcu_gen.targets.settings import DEFAULT_BAUD
 
 AUTO = "auto"
-BAUD = int(DEFAULT_BAUD)
+BAUD = 115200
 
 _WRITE_TIMEOUT_S = 2
 _BRIDGE_VENDORS = {0x0403, 0x067B, 0x10C4, 0x1A86}  # FTDI, Prolific, Silicon Labs, WCH

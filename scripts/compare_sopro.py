@@ -27,7 +27,7 @@ from mcu_gen.graph.reference import vocode
 from mcu_gen.mel import log_mel
 from mcu_gen.voices import Voice, load_voice
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 import synthetic
 
 Floats = NDArray[np.floating]

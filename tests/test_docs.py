@@ -65,7 +65,7 @@ int main(void) {
 
 
 def test_each_promise_names_tests_that_exist():
-    sources = "".join(path.read_text("utf-8") for path in (ROOT / "tests").glob("test_*.py"))
+    sources = "".join(path.read_text("utf-8") for path in (ROOT / "tests").rglob("test_*.py"))
     promises = re.split(r"^\d+\. ", (ROOT / "docs/promises.md").read_text("utf-8"), flags=re.M)
     for promise in promises[1:]:
         names = re.findall(r"`(test_\w+)`", promise)

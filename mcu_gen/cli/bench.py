@@ -10,7 +10,7 @@ import click
 from mcu_gen.cli._common import build_argument, json_option, port_option, print_json, print_table
 
 if TYPE_CHECKING:
-    from mcu_gen.bench import Benchmark, Cost, Memory
+    from mcu_gen.benchmark.report import Benchmark, Memory, UtteranceCost
 
 _UTTERANCES = ("short", "usual", "long")
 _MILLIONS = {"instructions": "M instructions", "cycles": "M cycles", "nanoseconds": "ms"}
@@ -42,7 +42,7 @@ def command(folder: Path | None, as_json: bool, **choices: Any) -> None:
     Counts instructions on the emulated core, times a host build, or with --port asks the board for
     its own cycles. Fails if the samples differ from the host's.
     """
-    from mcu_gen.bench import bench
+    from mcu_gen.commands.bench import bench
 
     result = bench(folder, **choices)
     if as_json:
@@ -64,7 +64,7 @@ def _rows(result: "Benchmark") -> Iterator[list[str]]:
     unit = _MILLIONS[result.unit]
 
     def row(
-        label: str, figure: "Callable[[Cost], float | None]", scale: float = 1e6
+        label: str, figure: "Callable[[UtteranceCost], float | None]", scale: float = 1e6
     ) -> Iterator[list[str]]:
         values = [value for cost in costs if (value := figure(cost)) is not None]
         if values:

@@ -37,7 +37,7 @@ _LICENCE_NOTES = {
 @json_option
 def command(pairs: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Compile a voice to C and firmware, and check it."""
-    from mcu_gen.builder import build
+    from mcu_gen.commands.build import build
 
     if strays := [pair for pair in pairs if "=" not in pair]:
         raise McuGenError(f"--set takes KEY=VALUE, not {strays[0]!r}. See `mcu-gen targets`.")

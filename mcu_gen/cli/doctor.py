@@ -11,7 +11,7 @@ from mcu_gen.cli import _common as common
 @common.json_option
 def command(as_json: bool) -> None:
     """List what is missing to build, emulate and flash each target."""
-    from mcu_gen.host_tools.doctor import doctor
+    from mcu_gen.commands.doctor import doctor
 
     report = {name: asdict(lacks) for name, lacks in doctor().items()}
     if as_json:

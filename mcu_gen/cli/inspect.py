@@ -8,7 +8,7 @@ import click
 from mcu_gen.cli._common import json_option, print_json, print_table
 
 if TYPE_CHECKING:
-    from mcu_gen.inspection import Fit, Inspection
+    from mcu_gen.commands.inspect import Fit, Inspection
 
 
 @click.command()
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @json_option
 def command(voice: str, as_json: bool) -> None:
     """Show a voice's graph, and which targets hold it."""
-    from mcu_gen.inspection import inspect
+    from mcu_gen.commands.inspect import inspect
 
     found = inspect(voice)
     if as_json:

@@ -18,7 +18,7 @@ def command(sources: tuple[Path, ...], build: Path | None, out: Path | None, tim
 
     What it gives to machine_put, of machine.h, goes to stdout.
     """
-    from mcu_gen.host_tools.run import run
+    from mcu_gen.commands.run import run
 
     output = run(sources, build, out=out, timeout=timeout)
     if out:

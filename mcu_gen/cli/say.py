@@ -36,7 +36,7 @@ def command(text: str | None, file: Path | None, ids: str | None, **how: Any) ->
     With --port the board plays it, unless --out or --play asks for the audio.
     P is DEVICE[,baud=N][,dtr=0|1][,rts=0|1]; --port alone finds the device.
     """
-    from mcu_gen.speech import say
+    from mcu_gen.commands.say import say
 
     options = Options(how.pop("speed"), how.pop("volume"), how.pop("seed"))
     spoken = say(_speech(text, file, ids), options=options, **how)

@@ -16,8 +16,8 @@ from mcu_gen.cli._common import (
 )
 
 if TYPE_CHECKING:
-    from mcu_gen.host_tools.check import BoardCheck
-    from mcu_gen.verification import Verification
+    from mcu_gen.verification.board import BoardCheck
+    from mcu_gen.verification.result import Verification
 
 _WIDTH = 36
 _SENTENCE_FIELDS = "text frame_snr snr correlation level other_durations checksum"
@@ -39,9 +39,9 @@ def command(
     as_json: bool,
 ) -> None:
     """Check the C against the float reference, and a board against the host."""
+    from mcu_gen.commands.verify import verify
     from mcu_gen.folder import open_build
-    from mcu_gen.page import write_page
-    from mcu_gen.verification import verify
+    from mcu_gen.verification.page import write_page
 
     build = open_build(folder)
     report = verify(build, emulate=emulate, port=port, wav=wav)

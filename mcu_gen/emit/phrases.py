@@ -13,7 +13,7 @@ from mcu_gen.progress import progress
 from mcu_gen.resources import FIRMWARE
 from mcu_gen.text.frontend import Frontend, Warnings
 from mcu_gen.text.inputs import read_table
-from mcu_gen.text.phrase_plan import Plan, Planner, Step
+from mcu_gen.text.phrase_plan import PhrasePlan, PhraseStep, Planner
 from mcu_gen.text.slots import MAX_DIGITS, Style
 from mcu_gen.text.spoken import addresses, dates
 
@@ -61,7 +61,7 @@ def compile_phrases(path: str | Path, frontend: Frontend, prefix: str) -> Compil
         if words
         else [],
         "part_names": [name.upper() for name in words.named_parts] if words else [],
-        "steps": list(Step),
+        "steps": list(PhraseStep),
         "styles": list(Style),
         "length_bits": _LENGTH_BITS,
         "padded": frontend.alphabet.padded,
@@ -98,7 +98,7 @@ def _read_rows(path: str | Path) -> list[_Row]:
     return list(rows.values())
 
 
-def _plan(row: _Row, planner: Planner, report: Warnings) -> Plan:
+def _plan(row: _Row, planner: Planner, report: Warnings) -> PhrasePlan:
     where = f"{row.place}, phrase {row.name}"
     try:
         plan = planner.plan(row.text, lambda message: report(f"{where}: {message}"))
@@ -112,13 +112,13 @@ def _plan(row: _Row, planner: Planner, report: Warnings) -> Plan:
     return plan
 
 
-def _script(plan: Plan) -> list[int]:
+def _script(plan: PhrasePlan) -> list[int]:
     """Return the steps as bytes: each a kind and a length, then so many more."""
     most = (1 << _LENGTH_BITS) - 1
     script: list[int] = []
     for step, ids in plan.steps:
         runs = [ids[start : start + most] for start in range(0, len(ids), most)]
-        for run in [ids] if step in (Step.SAY, Step.END) else runs:
+        for run in [ids] if step in (PhraseStep.SAY, PhraseStep.END) else runs:
             script += [step << _LENGTH_BITS | len(run), *map(int, run)]
     return script
 

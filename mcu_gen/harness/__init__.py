@@ -1,1 +1,1 @@
-"""Runs the emitted C on the host and holds it against the float reference."""
+"""Runs the emitted C on the host."""

@@ -7,7 +7,7 @@ from mcu_gen.targets.kernels import Kernels
 
 
 @dataclass(frozen=True)
-class Compiler:
+class CrossCompiler:
     """One way to compile for a core."""
 
     name: str  # zig, gcc or clang
@@ -36,7 +36,7 @@ class Core:
     name: str
     kernels: Kernels
     cycles_per_instruction: float
-    compilers: tuple[Compiler, ...] = ()  # the default comes first
+    compilers: tuple[CrossCompiler, ...] = ()  # the default comes first
     machine: Machine | None = None
 
 
@@ -71,18 +71,18 @@ _LX60 = Machine(
 _LX60_PIE = replace(_LX60, sources=(*_LX60.sources, "pie.c", "pie_entry.S"), modelled=kernels.PIE)
 
 
-def _arm(cpu: str, fpu_features: str = "") -> tuple[Compiler, ...]:
+def _arm(cpu: str, fpu_features: str = "") -> tuple[CrossCompiler, ...]:
     zig_abi, gcc_abi = ("eabihf", "hard") if fpu_features else ("eabi", "soft")
     zig_cpu = cpu.replace("-", "_") + fpu_features
     return (
-        Compiler("zig", "zig", f"-target thumb-freestanding-{zig_abi} -mcpu={zig_cpu}"),
-        Compiler("gcc", "arm-none-eabi-gcc", f"-mthumb -mcpu={cpu} -mfloat-abi={gcc_abi}"),
+        CrossCompiler("zig", "zig", f"-target thumb-freestanding-{zig_abi} -mcpu={zig_cpu}"),
+        CrossCompiler("gcc", "arm-none-eabi-gcc", f"-mthumb -mcpu={cpu} -mfloat-abi={gcc_abi}"),
     )
 
 
 _RISCV = (
-    Compiler("zig", "zig", "-target riscv32-freestanding-none -mcpu=generic_rv32+m+c"),
-    Compiler("gcc", "riscv64-unknown-elf-gcc", "-march=rv32imc -mabi=ilp32"),
+    CrossCompiler("zig", "zig", "-target riscv32-freestanding-none -mcpu=generic_rv32+m+c"),
+    CrossCompiler("gcc", "riscv64-unknown-elf-gcc", "-march=rv32imc -mabi=ilp32"),
 )
 # clang refuses -mcpu=esp32, so its features are spelt out.
 _ESP32_FEATURES = (
@@ -90,7 +90,7 @@ _ESP32_FEATURES = (
     "timers3 debug"
 )
 _ESP32_FLAGS = (f"-Xclang -target-feature -Xclang +{name}" for name in _ESP32_FEATURES.split())
-_XTENSA = (Compiler("clang", "clang-22", " ".join(["--target=xtensa", *_ESP32_FLAGS])),)
+_XTENSA = (CrossCompiler("clang", "clang-22", " ".join(["--target=xtensa", *_ESP32_FLAGS])),)
 _XTENSA_PIE = (replace(_XTENSA[0], flags=f"{_XTENSA[0].flags} -DMACHINE_PIE"),)
 
 HOST = Core("host", kernels.PORTABLE, 1.0)

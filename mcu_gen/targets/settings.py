@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 
 from mcu_gen.errors import McuGenError
+from mcu_gen.host_tools.ports import BAUD
 from mcu_gen.targets.boards import TARGETS, Target
 from mcu_gen.targets.pins import Output, Signal, Wiring
 
-DEFAULT_BAUD = "115200"
+DEFAULT_BAUD = str(BAUD)
 BAUDS = ("9600", "19200", "38400", "57600", DEFAULT_BAUD, "230400", "460800", "921600")
 
 _NUMBERED_PIN = re.compile(r"(?:GPIO|GP|IO)?[ _]?([0-9]{1,4})")

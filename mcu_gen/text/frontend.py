@@ -13,7 +13,7 @@ from mcu_gen.text.fit import fit
 from mcu_gen.text.inputs import MAX_TEXT_BYTES
 from mcu_gen.text.pronunciations import MASK, Pronunciations, read_pronunciations
 from mcu_gen.text.routes import choose_route
-from mcu_gen.text.spoken import Report, spell_out
+from mcu_gen.text.spoken import Warn, spell_out
 from mcu_gen.text.spoken.characters import drop_unspeakable, space_punctuation
 from mcu_gen.text.spoken.language import LANGUAGES, load_language
 from mcu_gen.voices.voice import Config
@@ -90,7 +90,7 @@ class Frontend:
             raise McuGenError(NOTHING_TO_SAY)
         return self.alphabet.frame(symbols)
 
-    def symbols(self, text: str, report: Report) -> list[int]:
+    def symbols(self, text: str, report: Warn) -> list[int]:
         """Return the unframed ids of `text`, with a space between its sentences."""
         ids: list[int] = []
         for part in layout.sentences(text, self._rules):
@@ -98,7 +98,7 @@ class Frontend:
                 ids += [*self.alphabet.encode(" " if ids else ""), *more]
         return ids
 
-    def _with_pauses(self, text: str, report: Report) -> Iterator[Utterance]:
+    def _with_pauses(self, text: str, report: Warn) -> Iterator[Utterance]:
         last = Utterance((), "", 0)
         asked: int | None = None  # a pause in the text takes the place of the usual one
         for part in self._pieces(text, report):
@@ -114,9 +114,7 @@ class Frontend:
             raise McuGenError(NOTHING_TO_SAY)
         yield replace(last, pause_ms=asked or 0)
 
-    def _pieces(
-        self, text: str, report: Report
-    ) -> Iterator[Utterance | layout.Pause | layout.Break]:
+    def _pieces(self, text: str, report: Warn) -> Iterator[Utterance | layout.Pause | layout.Break]:
         limit = self.alphabet.max_symbols
         for part in layout.sentences(text, self._rules):
             if not isinstance(part, str):
@@ -129,7 +127,7 @@ class Frontend:
                 pause = self.gap_ms if is_last else self.gap_ms * 2 // 5
                 yield Utterance(self.alphabet.frame(ids), words.replace("Ａ", "A"), pause)
 
-    def _spoken(self, sentence: str, report: Report) -> str:
+    def _spoken(self, sentence: str, report: Warn) -> str:
         """Return `sentence` as words, punctuation and the masks of given phonemes."""
         own = self.pronunciations
         text = own.mask(re.sub(MASK, "\ufffd", sentence))
@@ -144,7 +142,7 @@ class Frontend:
         text = drop_unspeakable(own.unmask(text, respelled), own.phonemes.__contains__, report)
         return space_punctuation(text)
 
-    def _encode(self, spoken: str, report: Report) -> list[int]:
+    def _encode(self, spoken: str, report: Warn) -> list[int]:
         if not re.search(rf"\w|{MASK}", spoken):
             return []
         phonemes = self._route(spoken)

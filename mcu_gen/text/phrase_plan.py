@@ -15,7 +15,7 @@ from mcu_gen.errors import McuGenError
 from mcu_gen.text import layout
 from mcu_gen.text.frontend import NOTHING_TO_SAY, Frontend
 from mcu_gen.text.slots import MAX_DIGITS, Number, SlotWords, Style, Time, Value, written
-from mcu_gen.text.spoken import Report
+from mcu_gen.text.spoken import Warn
 from mcu_gen.text.spoken.language import LANGUAGES
 
 MAX_SLOTS = 8
@@ -38,7 +38,7 @@ _TIMES = tuple(
 )
 
 
-class Step(IntEnum):
+class PhraseStep(IntEnum):
     """The conditions are about the value that was taken last."""
 
     END = 0
@@ -51,11 +51,11 @@ class Step(IntEnum):
     SAY = 7
 
 
-Steps = list[tuple[Step, Sequence[int]]]
+Steps = list[tuple[PhraseStep, Sequence[int]]]
 
 
 @dataclass(frozen=True)
-class Plan:
+class PhrasePlan:
     """The steps of a phrase, and how many digits each of its numbers surely has room for."""
 
     steps: Steps
@@ -67,7 +67,7 @@ class Plan:
 class _Edit:
     """Under the condition `when`, `ids` take the place of the usual ones from `start` to `end`."""
 
-    when: Step
+    when: PhraseStep
     start: int
     end: int
     ids: list[int]
@@ -104,7 +104,7 @@ class Planner:
             raise McuGenError("eSpeak changes numbers by context. For slots, leave out --g2p.")
         return SlotWords(self.frontend)
 
-    def plan(self, text: str, report: Report) -> Plan:
+    def plan(self, text: str, report: Warn) -> PhrasePlan:
         """Return the plan for `text`, or raise with the reason why it has none."""
         _check_syntax(text)
         phrase = _Phrase(self, text, report)
@@ -126,7 +126,7 @@ class Planner:
         room = self.frontend.alphabet.max_symbols
         digits = max(n for n in range(DEFAULT_DIGITS, MAX_DIGITS + 1) if longest(n) <= room)
         kinds = ["time" if slot.style >= Style.TIME else "number" for slot in slots]
-        return Plan(_steps(phrase.usual, slots), kinds, digits)
+        return PhrasePlan(_steps(phrase.usual, slots), kinds, digits)
 
     def _check_length(self, length: int, advice: str) -> None:
         if length > (room := self.frontend.alphabet.max_symbols):
@@ -137,7 +137,7 @@ class Planner:
 
 
 class _Phrase:
-    def __init__(self, planner: Planner, text: str, report: Report) -> None:
+    def __init__(self, planner: Planner, text: str, report: Warn) -> None:
         self._planner = planner
         self._report = report
         self._text = text
@@ -189,11 +189,15 @@ class _Phrase:
         start = _common(self.usual, self._filled(index, other))
         end = start + len(self._value_ids(usual, style))
         tail = len(self._value_ids(vowel, style)) + len(self.usual) - end
-        before = _edit(Step.IF_VOWEL, 0, self.usual[:start], self._filled(index, vowel)[:-tail])
+        before = _edit(
+            PhraseStep.IF_VOWEL, 0, self.usual[:start], self._filled(index, vowel)[:-tail]
+        )
         after = self.usual[end:]
         if style < Style.TIME:
             after = self._filled(index, Number(1))[start + len(self._value_ids(Number(1), style)) :]
-        return _Slot(style, start, end, before, _edit(Step.IF_ONE, end, self.usual[end:], after))
+        return _Slot(
+            style, start, end, before, _edit(PhraseStep.IF_ONE, end, self.usual[end:], after)
+        )
 
     def _say(self, slot: _Slot, value: Value) -> list[int]:
         """Return what the board gives for `value` in this slot, if the others are as usual."""
@@ -228,9 +232,9 @@ def _common(first: Sequence[int], second: Sequence[int]) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))))
 
 
-def _edit(when: Step, offset: int, usual: list[int], changed: list[int]) -> _Edit:
+def _edit(when: PhraseStep, offset: int, usual: list[int], changed: list[int]) -> _Edit:
     if usual == changed:  # an empty edit, next to the slot
-        at = offset + (len(usual) if when == Step.IF_VOWEL else 0)
+        at = offset + (len(usual) if when == PhraseStep.IF_VOWEL else 0)
         return _Edit(when, at, at, [])
     head = _common(usual, changed)
     tail = _common(usual[head:][::-1], changed[head:][::-1])
@@ -247,15 +251,15 @@ def _steps(usual: list[int], slots: list[_Slot]) -> Steps:
         if before.start < done:
             raise McuGenError("Two slots change the same word. Put more words between them.")
         steps += [
-            (Step.TAKE, [slot.style]),
-            (Step.TEXT, usual[done : before.start]),
-            (Step.IF_VOWEL, before.ids),
-            (Step.IF_CONSONANT, usual[before.start : before.end]),
-            (Step.TEXT, usual[before.end : slot.start]),
-            (Step.SAY, []),
-            (Step.TEXT, usual[slot.end : after.start]),
-            (Step.IF_ONE, after.ids),
-            (Step.IF_MANY, usual[after.start : after.end]),
+            (PhraseStep.TAKE, [slot.style]),
+            (PhraseStep.TEXT, usual[done : before.start]),
+            (PhraseStep.IF_VOWEL, before.ids),
+            (PhraseStep.IF_CONSONANT, usual[before.start : before.end]),
+            (PhraseStep.TEXT, usual[before.end : slot.start]),
+            (PhraseStep.SAY, []),
+            (PhraseStep.TEXT, usual[slot.end : after.start]),
+            (PhraseStep.IF_ONE, after.ids),
+            (PhraseStep.IF_MANY, usual[after.start : after.end]),
         ]
         done = after.end
-    return [*steps, (Step.TEXT, usual[done:]), (Step.END, [])]
+    return [*steps, (PhraseStep.TEXT, usual[done:]), (PhraseStep.END, [])]

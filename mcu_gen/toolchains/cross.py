@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from mcu_gen.errors import McuGenError
 from mcu_gen.progress import waiting
 from mcu_gen.resources import FIRMWARE
-from mcu_gen.targets.cores import Compiler, Core, Machine
+from mcu_gen.targets.cores import Core, CrossCompiler, Machine
 from mcu_gen.toolchains import programs
 from mcu_gen.toolchains.qemu import machine_of
 
@@ -28,7 +28,7 @@ _WITHOUT_LIBC = {
 }
 
 
-def find_compiler(core: Core, name: str | None = None) -> Compiler:
+def find_compiler(core: Core, name: str | None = None) -> CrossCompiler:
     """Return the core's compiler called `name`, or its default one."""
     machine_of(core)
     for compiler in core.compilers:
@@ -113,12 +113,12 @@ def link_image(
     return out
 
 
-def _driver(compiler: Compiler) -> list[str]:
+def _driver(compiler: CrossCompiler) -> list[str]:
     program = programs.zig_cc() if compiler.name == "zig" else [programs.find(compiler.program)]
     return [*program, *compiler.flags.split()]
 
 
-def _compile(compiler: Compiler, options: list[str], source: Path, out: Path) -> None:
+def _compile(compiler: CrossCompiler, options: list[str], source: Path, out: Path) -> None:
     if compiler.name != "clang":
         programs.run([*_driver(compiler), *options, "-c", source, "-o", out])
         return
@@ -129,7 +129,7 @@ def _compile(compiler: Compiler, options: list[str], source: Path, out: Path) ->
     programs.run([*assembler, assembly, "-o", out])
 
 
-def _linker(compiler: Compiler, objects: list[Path], script: Path) -> programs.Command:
+def _linker(compiler: CrossCompiler, objects: list[Path], script: Path) -> programs.Command:
     if compiler.name == "clang":
         return [programs.find(_XTENSA_LINKER), "--no-relax", "--gc-sections", *objects]
     command: programs.Command = [*_driver(compiler), "-Wl,--gc-sections", *objects]

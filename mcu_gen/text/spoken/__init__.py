@@ -6,7 +6,7 @@ from collections.abc import Callable
 from mcu_gen.text.spoken import addresses, characters, dates, numbers, quantities, words
 from mcu_gen.text.spoken.language import Language
 
-Report = Callable[[str], None]
+Warn = Callable[[str], None]
 
 # In order: each rule sees what the ones before it left, so the most particular come first.
 _NAMES = (
@@ -66,7 +66,7 @@ _LEFTOVERS = (
 )
 
 
-def spell_out(sentence: str, language: Language, report: Report) -> str:
+def spell_out(sentence: str, language: Language, report: Warn) -> str:
     """Return a clean `sentence` with its numbers, symbols and abbreviations in words."""
     text = characters.drop_accents(sentence, language.code)
     rules = [*_NAMES, words.dash, *_LEFTOVERS]

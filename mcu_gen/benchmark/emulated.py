@@ -1,0 +1,154 @@
+"""Counts instructions on an emulated core.
+
+Totals come from the engine as users compile it. The split by layer comes from a second image, in
+which the engine calls `tts_trace` after each layer.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from mcu_gen.benchmark.inputs import Inputs
+from mcu_gen.benchmark.program import Run, parse_runs, require_host_samples, run_on_host
+from mcu_gen.benchmark.report import Benchmark, LayerCost, Memory, UtteranceCost
+from mcu_gen.emit.render import with_prefix
+from mcu_gen.folder import Build
+from mcu_gen.manifest import Manifest
+from mcu_gen.progress import waiting
+from mcu_gen.targets import Core
+from mcu_gen.toolchains import elf, programs
+from mcu_gen.toolchains.cross import compile_objects, describe_compiler, link_image
+from mcu_gen.toolchains.profiler import profile_image
+from mcu_gen.toolchains.qemu import describe_emulation, run_image
+
+_TIMEOUT_S = 1800
+
+
+@dataclass(frozen=True)
+class _Image:
+    path: Path
+    engine: list[Path]  # the objects of src/
+    driver: Path
+
+
+def count_instructions(
+    build: Build, inputs: Inputs, source: Path, compiler: str | None, level: str, profile: bool
+) -> Benchmark:
+    """Run the program in `source` on the build's emulated core."""
+    core, manifest = build.target.core, build.manifest
+    compiler = compiler or _preferred_compiler(core)
+    with waiting("Compiling"):
+        plain = _link(build, source, compiler, level, traced=False)
+        traced = _link(build, source, compiler, level, traced=True)
+    with waiting("Emulating"), ThreadPoolExecutor() as pool:
+        plain_job = pool.submit(_run, core, plain, profile)
+        traced_job = pool.submit(_run, core, traced, False)
+        host_job = pool.submit(run_on_host, build, source)
+    (runs, functions), (traces, _) = plain_job.result(), traced_job.result()
+    described = f"{describe_compiler(core, compiler)} {level}"
+    for results in (runs, traces):
+        require_host_samples(
+            inputs,
+            [run.checksum for run in results],
+            host_job.result(),
+            f"the emulated {core.name} ({described}, {runs[0].kernels} kernels)",
+            "If src/ is as `build` wrote it, please report this as a bug.",
+        )
+    costs = {
+        name: _cost(manifest, len(inputs[name]), run, trace)
+        for name, run, trace in zip(inputs, runs, traces, strict=True)
+    }
+    seconds = sum(run.samples for run in runs) / manifest.sample_rate
+    return Benchmark(
+        target=manifest.target,
+        voice=manifest.voice_name,
+        method=describe_emulation(core, runs[0].kernels),
+        unit="instructions",
+        compiler=described,
+        kernels=runs[0].kernels,
+        utterances=costs,
+        memory=_memory(manifest.arena_bytes, max(run.stack for run in runs), plain.engine),
+        functions={name: round(count / seconds) for name, count in functions.most_common()},
+    )
+
+
+def _preferred_compiler(core: Core) -> str | None:
+    """GCC if it is installed, since most users' projects compile with it; else the default."""
+    installed = [choice.name for choice in core.compilers if programs.locate(choice.program)]
+    return "gcc" if "gcc" in installed else None
+
+
+def _link(build: Build, source: Path, compiler: str | None, level: str, traced: bool) -> _Image:
+    core = build.target.core
+    folder = source.parent / ("traced" if traced else "plain")
+    defines = ["-D" + with_prefix("TTS_TRACE", build.manifest.prefix)] if traced else []
+    engine = compile_objects(
+        core, build.sources, folder / "src", compiler=compiler, flags=[level, *defines]
+    )
+    (driver,) = compile_objects(
+        core, [source], folder, compiler=compiler, flags=["-O2", *defines], includes=[build.src]
+    )
+    image = link_image(core, [*engine, driver], folder / "bench.elf", compiler=compiler)
+    return _Image(image, engine, driver)
+
+
+def _run(core: Core, image: _Image, profile: bool) -> tuple[list[Run], Counter[str]]:
+    if not profile:
+        return parse_runs(run_image(core, image.path, _TIMEOUT_S).decode()), Counter()
+    output, counts = profile_image(core, image.path, _TIMEOUT_S)
+    for name in elf.function_names(image.driver):
+        del counts[name]
+    return parse_runs(output.decode()), counts
+
+
+def _cost(manifest: Manifest, inputs: int, run: Run, trace: Run) -> UtteranceCost:
+    seconds = run.samples / manifest.sample_rate
+    layers = [
+        LayerCost(
+            layer["name"],
+            layer["stage"],
+            layer["kind"],
+            per_second=round(instructions / seconds),
+            macs_per_second=round(columns * layer["macs"] / seconds),
+            weight_bytes_per_second=round(passes * layer["weight_bytes"] / seconds),
+        )
+        for layer, (instructions, columns, passes) in zip(
+            manifest.program["layers"], trace.layers, strict=True
+        )
+    ]
+    return UtteranceCost(
+        inputs,
+        run.samples,
+        run.checksum,
+        per_second=round(run.total / seconds),
+        first_sample=run.first_sample,
+        longest_read=run.longest_read,
+        per_mac=round(run.total / seconds / sum(layer.macs_per_second for layer in layers), 3),
+        weight_bytes_per_second=sum(layer.weight_bytes_per_second for layer in layers),
+        stages=_totals((layer.stage, layer.per_second) for layer in layers),
+        kinds=_totals((layer.kind, layer.per_second) for layer in layers),
+        layers=layers,
+    )
+
+
+def _totals(parts: Iterable[tuple[str, int]]) -> dict[str, int]:
+    totals: dict[str, int] = {}
+    for name, amount in parts:
+        totals[name] = totals.get(name, 0) + amount
+    return totals
+
+
+def _memory(arena: int, stack: int, objects: list[Path]) -> Memory:
+    sizes = elf.section_sizes(objects)
+    statics = sizes.data + sizes.bss
+    return Memory(
+        ram=arena + stack + statics,
+        arena=arena,
+        stack=stack,
+        statics=statics,
+        flash=sizes.code + sizes.constants + sizes.data,
+        code=sizes.code,
+        constants=sizes.constants,
+    )

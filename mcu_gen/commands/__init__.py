@@ -1,0 +1,1 @@
+"""The function behind each command. `cli/` only parses options and prints."""

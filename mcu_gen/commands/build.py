@@ -1,0 +1,148 @@
+"""`build`: from a voice to a checked build folder."""
+
+import hashlib
+import re
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from mcu_gen import __version__
+from mcu_gen.blas import one_blas_thread
+from mcu_gen.compiler.cost import Cost, choose_plan
+from mcu_gen.compiler.model import Compiler, Model
+from mcu_gen.compiler.packing import Constants
+from mcu_gen.compiler.schedule import Plan
+from mcu_gen.emit.ecosystems import library_files
+from mcu_gen.emit.firmware import firmware_files, firmware_images
+from mcu_gen.emit.phrases import CompiledPhrases, compile_phrases
+from mcu_gen.emit.prefix import check_prefix
+from mcu_gen.emit.program import describe_program
+from mcu_gen.emit.render import Files
+from mcu_gen.emit.sources import source_files
+from mcu_gen.emit.writer import write_build, write_files
+from mcu_gen.errors import McuGenError
+from mcu_gen.folder import BUILDS, Build
+from mcu_gen.manifest import Manifest
+from mcu_gen.targets import Target, find_target
+from mcu_gen.targets.settings import resolve_settings
+from mcu_gen.text import Frontend
+from mcu_gen.verification.host import HostCheck, verify_on_host
+from mcu_gen.voices import Voice, load_voice, voice_files
+
+_SIZE = re.compile(r"(\d{1,12}(?:\.\d{1,6})?) ?(?:([KM])i?)?B?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Request:
+    voice: Voice
+    target: Target
+    ram: int | None
+    prefix: str
+    settings: dict[str, str]
+    phrases: CompiledPhrases
+
+
+@one_blas_thread()
+def build(
+    target: str,
+    voice: str | Path | Voice = "heart-nano",
+    out: str | Path | None = None,
+    *,
+    ram: int | str | None = None,
+    prefix: str = "tts",
+    phrases: str | Path | None = None,
+    g2p: str = "lexicon",
+    pronunciations: str | Path | Mapping[str, str] | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> Build:
+    """Quantize a voice, emit its C and firmware, check it on the host, and write it to `out`.
+
+    `ram` bounds the arena plus the stack, in bytes or as "20K". `phrases` is a CSV file to compile
+    in, read with `g2p` and `pronunciations`. `settings` are a board's pins and audio output. A
+    build that fails leaves `out`, by default `build/<target>`, as it was.
+    """
+    board, budget = find_target(target), _parse_size(ram)
+    check_prefix(prefix)
+    voice = voice if isinstance(voice, Voice) else load_voice(voice)
+    resolved = resolve_settings(board, settings, voice.config["sample_rate"])
+    spoken = CompiledPhrases({}, {})
+    if phrases is not None:
+        spoken = compile_phrases(phrases, Frontend(voice.config, g2p, pronunciations), prefix)
+    request = _Request(voice, board, budget, prefix, resolved, spoken)
+
+    compiler = Compiler(voice)
+    _fit(request, compiler.sketch())  # refuses before the long work
+    for model in compiler.models():
+        manifest, files = _emit(request, model)
+        with tempfile.TemporaryDirectory() as scratch:
+            write_files(Path(scratch), files)
+            report = verify_on_host(Build(Path(scratch), manifest))
+            if report.passed:
+                files |= firmware_images(Path(scratch), manifest)
+                folder = BUILDS / target if out is None else Path(out)
+                return write_build(folder, _with_accuracy(manifest, report), files)
+    raise McuGenError(f"{voice.name} does not survive quantizing. {' '.join(report.failures)}")
+
+
+def _fit(request: _Request, model: Model) -> tuple[Plan, Constants, Cost]:
+    plan, constants, cost = choose_plan(model, request.target, request.ram)
+    if shortfall := cost.shortfall(request.target):
+        raise McuGenError(
+            f"{request.voice.name} needs {shortfall}. "
+            "`mcu-gen inspect` lists the targets that hold it."
+        )
+    return plan, constants, cost
+
+
+def _emit(request: _Request, model: Model) -> tuple[Manifest, Files]:
+    voice, target = request.voice, request.target
+    plan, constants, cost = _fit(request, model)
+    files = source_files(model, plan, constants, voice.digest, request.prefix)
+    files |= request.phrases.files
+    manifest = Manifest(
+        generator=__version__,
+        build_id=_build_id({}),
+        target=target.name,
+        prefix=request.prefix,
+        voice_name=voice.name,
+        voice_digest=voice.digest,
+        voice_licence=voice.licence,
+        voice_config=voice.config,
+        sample_rate=model.graph.sample_rate,
+        max_tokens=model.graph.timing.max_tokens if model.graph.timing else 0,
+        arena_bytes=plan.arena_bytes,
+        weight_bytes=cost.weight_bytes,
+        settings=request.settings,
+        phrases=list(request.phrases.slots),
+        program=describe_program(model, plan, constants),
+        ram=request.ram,
+        estimates=cost.estimates(target),
+    )
+    # The firmware holds the id, so the id covers the firmware as it is with a placeholder.
+    manifest = replace(manifest, build_id=_build_id(files | firmware_files(manifest)))
+    files |= library_files(manifest, files, model.graph.timing, request.phrases.slots)
+    files |= firmware_files(manifest)
+    return manifest, files | {f"voice/{name}": data for name, data in voice_files(voice).items()}
+
+
+def _parse_size(size: int | str | None) -> int | None:
+    if size is None:
+        return None
+    match = _SIZE.fullmatch(str(size).strip())
+    if not match:
+        raise McuGenError(f"{size!r} is not a size. Give bytes, or KiB or MiB as in 20K or 1M.")
+    return int(float(match[1]) * 1024 ** " KM".index((match[2] or " ").upper()))
+
+
+def _build_id(files: Files) -> str:
+    return hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()[:16]
+
+
+def _with_accuracy(manifest: Manifest, report: HostCheck) -> Manifest:
+    return replace(
+        manifest,
+        accuracy=report.summary,
+        layer_snrs=report.layer_snrs,
+        checksums={sentence.input_checksum: sentence.checksum for sentence in report.sentences},
+    )

@@ -1,0 +1,44 @@
+"""`verify`: the C against the float reference, and a core or board against the host."""
+
+from pathlib import Path
+
+from mcu_gen.commands.bench import bench
+from mcu_gen.devices.connect import connect
+from mcu_gen.folder import Build, open_build
+from mcu_gen.verification.board import BoardCheck, UtteranceCheck, check_board
+from mcu_gen.verification.host import Sentence, verify_on_host
+from mcu_gen.verification.result import Verification
+
+
+def verify(
+    build: Build | str | Path | None = None,
+    *,
+    emulate: bool = False,
+    port: str | None = None,
+    wav: str | Path | None = None,
+) -> Verification:
+    """Check a build, by default the newest, on sentences that did not calibrate it.
+
+    With `emulate` or a `port`, the emulated core or the board must also give the host's checksums.
+    A vocoder is also checked on the log-mel of `wav`.
+    """
+    build = open_build(build)
+    host = verify_on_host(build, wav)
+    board = _check_board(build, host.sentences, emulate, port) if emulate or port else None
+    failures = list(host.failures)
+    if board and (differing := sum(not utterance.passed for utterance in board.utterances)):
+        failures.append(f"The board differs from the host in {differing} sentences.")
+    return Verification(host.sentences, host.layer_snrs, failures, board)
+
+
+def _check_board(
+    build: Build, results: list[Sentence], emulate: bool, port: str | None
+) -> BoardCheck:
+    if build.manifest.is_vocoder and not port:
+        # It has no firmware. The benchmark brings frames of its own, and raises on a difference.
+        counted = bench(build, utterances=["short"])
+        run = counted.utterances["short"]
+        same = UtteranceCheck(run.samples, run.checksum, run.checksum)
+        return BoardCheck([same], counted.kernels, None, run.per_second)
+    with connect(build, port=port, emulate=emulate) as board:
+        return check_board(board, build, [result.stimulus.ids.tolist() for result in results])

@@ -1,0 +1,169 @@
+"""How each family of boards gets its firmware compiled and written."""
+
+import logging
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mcu_gen.devices import vendor_tools
+from mcu_gen.devices.vendor_tools import locate, locate_idf
+from mcu_gen.emit.firmware import FOLDER, IMAGE, firmware_images
+from mcu_gen.errors import McuGenError
+from mcu_gen.folder import Build
+from mcu_gen.host_tools.drives import DriveKind, copy_to_drive, find_drive
+from mcu_gen.host_tools.ports import open_port
+from mcu_gen.toolchains.programs import INSTALL
+
+DRIVE_TIMEOUT_S = 10.0
+
+_BOOTSEL_BAUD = 1200
+_NUCLEO_DRIVE = DriveKind("NOD_F411RE", "MBED.HTM", rb"\?(code|auth)=0740")
+_PICO_DRIVES = {
+    "pico": DriveKind("RPI-RP2", "INFO_UF2.TXT", rb"Board-ID: RPI-RP2"),
+    "pico2": DriveKind("RP2350", "INFO_UF2.TXT", rb"Board-ID: RP2350"),
+}
+_NOT_COMPILED = "The firmware did not compile; the errors are above. The board is unchanged."
+_ESP_NOT_WRITTEN = (
+    "The firmware was not written; the error is above. Close any serial monitor. If the chip did "
+    "not connect, hold BOOT, press and release RESET (EN), release BOOT, and flash again."
+)
+_HOLD_BOOTSEL = "Hold BOOTSEL while you plug the board in, and flash again."
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Flasher:
+    """`write` takes the build, the board's serial device if it has one now, and `--drive`."""
+
+    write: Callable[[Build, str | None, Path | None], None]
+    lacks: Callable[[Build | None], dict[str, str]]  # how to get each tool that is missing
+    if_silent: str  # what to do when the new firmware does not answer
+    usb_ids: frozenset[tuple[int, int]] = frozenset()  # of its serial port; if empty, it has any
+
+
+def _esp_lacks(build: Build | None) -> dict[str, str]:
+    if locate_idf() or locate("pio"):
+        return {}
+    if build and _was_compiled_elsewhere(build):
+        return {} if locate("esptool") else {"esptool": '`pip install "esptool>=5"`'}
+    return {
+        "ESP-IDF": "`pip install platformio`, or run the export script of ESP-IDF v5.3 or later"
+    }
+
+
+def _write_esp(build: Build, device: str | None, drive: Path | None) -> None:
+    project, chip, port = build.path / FOLDER, build.manifest.target, str(device)
+    if drive:
+        raise McuGenError(f"{chip} is flashed over its serial port. Leave out --drive.")
+    if idf := locate_idf():
+        vendor_tools.run([*idf, f"-DIDF_TARGET={chip}", "build"], project, _NOT_COMPILED)
+        vendor_tools.run([*idf, "--port", port, "flash"], project, _ESP_NOT_WRITTEN)
+    elif pio := locate("pio"):
+        vendor_tools.run([pio, "run"], project, _NOT_COMPILED)
+        upload = [pio, "run", "--target", "upload", "--upload-port", port]
+        vendor_tools.run(upload, project, _ESP_NOT_WRITTEN)
+    else:
+        esptool = [str(locate("esptool")), "--chip", chip, "--port", port]
+        vendor_tools.run(
+            [*esptool, "write-flash", "@flash_args"], project / "build", _ESP_NOT_WRITTEN
+        )
+
+
+def _was_compiled_elsewhere(build: Build) -> bool:
+    """Whether idf.py, in a container for one, has left an image of this very build."""
+    image = build.path / FOLDER / "build" / "firmware.bin"
+    return image.is_file() and build.manifest.build_id.encode() in image.read_bytes()
+
+
+def _write_nucleo(build: Build, device: str | None, drive: Path | None) -> None:
+    mounted, pyocd = find_drive(_NUCLEO_DRIVE, drive), locate("pyocd")
+    if drive and not mounted:
+        raise McuGenError(f"{drive} is not the drive of a Nucleo-F411RE. Check --drive.")
+    if not (mounted or pyocd):
+        raise McuGenError(
+            f"There is no {_NUCLEO_DRIVE.name} drive. Plug the board in and mount it, give "
+            "--drive FOLDER, or get pyOCD with `pip install pyocd`."
+        )
+    with TemporaryDirectory() as folder:
+        # Linked anew, so that what is written is the C that was verified.
+        image = Path(folder, "firmware.bin")
+        image.write_bytes(firmware_images(build.path, build.manifest)[IMAGE])
+        if mounted:
+            log.info("Copying the firmware to %s", mounted)
+            copy_to_drive(image, mounted)
+            return
+        # pyOCD knows the F411 only from a downloaded pack. The F412xE has the same flash.
+        probe = ["--uid", "stlink:", "--no-wait", "--connect", "under-reset"]
+        vendor_tools.run(
+            [str(pyocd), "load", "--target", "stm32f412xe", *probe, image.name],
+            image.parent,
+            "pyOCD did not write the firmware; its error is above. Check the USB cable, and that "
+            "both CN2 jumpers are on.",
+        )
+
+
+def _pico_lacks(build: Build | None) -> dict[str, str]:
+    lacks = {tool: f"`pip install {tool}`" for tool in ("cmake", "ninja") if not locate(tool)}
+    if not (locate("arm-none-eabi-gcc") or os.environ.get("PICO_TOOLCHAIN_PATH")):
+        lacks["arm-none-eabi-gcc"] = INSTALL["arm-none-eabi-gcc"]
+    sdk = os.environ.get("PICO_SDK_PATH")
+    if not (sdk and Path(sdk, "lib/tinyusb/src/tusb.h").is_file()):
+        lacks["Pico SDK"] = (
+            "`git clone --depth 1 --recurse-submodules --shallow-submodules "
+            "https://github.com/raspberrypi/pico-sdk`, and set PICO_SDK_PATH to that folder"
+        )
+    return lacks
+
+
+def _write_pico(build: Build, device: str | None, drive: Path | None) -> None:
+    project, cmake = build.path / FOLDER, str(locate("cmake"))
+    # Later runs keep the generator and the board that the folder was set up with.
+    if not any((project / "build" / name).is_file() for name in ("build.ninja", "Makefile")):
+        sdk = Path(os.environ["PICO_SDK_PATH"]).absolute().as_posix()
+        paths = [f"-DCMAKE_MAKE_PROGRAM={locate('ninja')}", f"-DPICO_SDK_PATH={sdk}"]
+        vendor_tools.run([cmake, "-B", "build", "-G", "Ninja", *paths], project, _NOT_COMPILED)
+    vendor_tools.run([cmake, "--build", "build"], project, _NOT_COMPILED)
+
+    kind = _PICO_DRIVES[build.manifest.target]
+    mounted = find_drive(kind, drive)
+    if device and not mounted:
+        mounted = _restart_as_drive(device, kind, drive)
+    if not mounted:
+        raise McuGenError(
+            f"There is no {kind.name} drive{f' at {drive}' if drive else ''}. {_HOLD_BOOTSEL} "
+            "If it does not mount by itself, mount it and give --drive FOLDER."
+        )
+    log.info("Copying the firmware to %s", mounted)
+    copy_to_drive(project / "build" / "firmware.uf2", mounted)
+
+
+def _restart_as_drive(device: str, kind: DriveKind, drive: Path | None) -> Path | None:
+    """Firmware made with the Pico SDK enters BOOTSEL mode when its port is set to 1200 baud."""
+    with suppress(McuGenError, OSError):  # the port goes while it is being opened
+        open_port(device, baud=_BOOTSEL_BAUD).close()
+    deadline = time.monotonic() + DRIVE_TIMEOUT_S
+    while not (mounted := find_drive(kind, drive)) and time.monotonic() < deadline:
+        time.sleep(0.2)
+    return mounted
+
+
+FLASHERS = {
+    "esp_idf": Flasher(
+        _write_esp, _esp_lacks, "Press RESET (EN) without BOOT: it may still be in download mode."
+    ),
+    "nucleo_f411re": Flasher(
+        _write_nucleo,
+        lambda build: {},  # the ST-Link's drive needs no tool
+        "Press the black RESET button (B2). If its drive holds a FAIL.TXT, plug it in anew and "
+        "flash again.",
+        frozenset({(0x0483, 0x374B), (0x0483, 0x3752)}),
+    ),
+    "pico_sdk": Flasher(
+        _write_pico, _pico_lacks, _HOLD_BOOTSEL, frozenset({(0x2E8A, 0x0009), (0x2E8A, 0x000A)})
+    ),
+}
