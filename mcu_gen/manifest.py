@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mcu_gen.targets.settings import DEFAULT_BAUD
+from mcu_gen.voices.config_types import Config
 
 FORMAT_VERSION = 1
 
@@ -19,7 +20,7 @@ class Manifest:
     voice_name: str
     voice_digest: str
     voice_licence: str
-    voice_config: dict[str, Any]
+    voice_config: Config
     sample_rate: int
     max_tokens: int  # 0 for a vocoder
     arena_bytes: int
@@ -43,4 +44,4 @@ class Manifest:
     @property
     def is_vocoder(self) -> bool:
         """Whether the build takes mel frames, not phoneme ids."""
-        return bool(self.voice_config["graph"] == "vocos")
+        return self.voice_config["graph"] == "vocos"

@@ -14,7 +14,7 @@ from mcu_gen.mel import log_mel
 from mcu_gen.options import MAX_SPEED, MIN_SPEED
 from mcu_gen.text import Frontend
 from mcu_gen.voices import Voice, load_voice
-from mcu_gen.voices.voice import Config
+from mcu_gen.voices.config_types import Config
 
 Corpus = Mapping[str, Sequence[str]]
 
@@ -30,9 +30,10 @@ def sentence_ids(config: Config, corpus: Corpus) -> dict[str, tuple[int, ...]]:
 
     A language with no sentences of its own gets the English ones in its alphabet.
     """
-    known = config.get("espeak_voice", "en").partition("-")[0] in corpus
-    frontend = Frontend(config if known else config | {"espeak_voice": "en-us"})
-    limit = config["duration"]["max_tokens"]
+    if config["graph"] == "piperlite" and config["espeak_voice"].partition("-")[0] not in corpus:
+        config = config | {"espeak_voice": "en-us"}
+    frontend = Frontend(config)
+    limit = frontend.alphabet.max_tokens
     return {text: cut_to_limit(frontend.ids(text), limit) for text in corpus[frontend.language]}
 
 

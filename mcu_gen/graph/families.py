@@ -1,6 +1,6 @@
 """The graph of each model family. Nothing after this point knows one family from another."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +19,15 @@ from mcu_gen.graph.ops import (
     Take,
     Timing,
 )
-from mcu_gen.voices.voice import Config, Voice
+from mcu_gen.voices.config_types import (
+    NanoConfig,
+    PiperliteConfig,
+    PiperliteDecoder,
+    SpeechConfig,
+    VocosConfig,
+    stage_branches,
+)
+from mcu_gen.voices.voice import Voice
 
 _SCHWA = 59  # Piper's stand-in for an id that a network has no row for
 _SILENT = -100.0  # a log-magnitude
@@ -28,10 +36,13 @@ _PIPER_DILATIONS = ((1, 2), (2, 6), (3, 12))
 
 def build_graph(voice: Voice) -> Graph:
     """Return the float graph of `voice`."""
-    return _FAMILIES[voice.config["graph"]](Layers(voice), voice.config)
+    layers, config = Layers(voice), voice.config
+    if config["graph"] == "nano":
+        return _nano(layers, config)
+    return _vocos(layers, config) if config["graph"] == "vocos" else _piperlite(layers, config)
 
 
-def _nano(layers: Layers, config: Config) -> Graph:
+def _nano(layers: Layers, config: NanoConfig) -> Graph:
     timing = _timing(config, config["vocab_size"], 1.0, config["local_features"])
     outputs, x = _front(layers, config, timing)
     stem = layers.folded("acoustic.output", "decoder.embed", x, noise="decoder.noise_adapter")
@@ -49,7 +60,7 @@ def _nano(layers: Layers, config: Config) -> Graph:
     return Graph(outputs, config["sample_rate"], timing, Synthesis(hann, 100.0, dc_pole=0.9973))
 
 
-def _vocos(layers: Layers, config: Config) -> Graph:
+def _vocos(layers: Layers, config: VocosConfig) -> Graph:
     first, *lookaheads = config["lookaheads"]
     x: Op = layers.dense("decoder.embed", Mel("mel", (), config["mels"]), lookahead=first)
     x = _backbone(layers, x, lookaheads, "gelu")
@@ -57,7 +68,7 @@ def _vocos(layers: Layers, config: Config) -> Graph:
     return Graph({"frame": (x,), "wave": _head(layers, x)}, config["sample_rate"], None, synthesis)
 
 
-def _piperlite(layers: Layers, config: Config) -> Graph:
+def _piperlite(layers: Layers, config: PiperliteConfig) -> Graph:
     vocabulary = max(config["phoneme_id_map"].values()) + 1
     timing = _timing(config, vocabulary, config["duration_length_scale"], local=False)
     outputs, x = _front(layers, config, timing)
@@ -68,21 +79,23 @@ def _piperlite(layers: Layers, config: Config) -> Graph:
         latent = layers.folded("acoustic.output", "decoder.pre", x)
     decoder = config["decoder"]
     x = Take("decoder.latent", (latent,), latent.channels)
-    for stage in range(3):
+    for stage, branches in enumerate(stage_branches(decoder)):
         x = layers.transposed(f"decoder.up{stage}", leaky(x, 0.1))
-        x = _bank(layers, f"decoder.res{stage}.0", x, decoder[f"stage{stage}_branches"])
+        x = _bank(layers, f"decoder.res{stage}.0", x, branches)
     x = activate("tanh", layers.dense("decoder.post", leaky(x, 0.01)))
     if decoder["post_filter_channels"]:
         x = _post_filter(layers, x, decoder)
     return Graph(outputs | {"frame": (latent,), "wave": (x,)}, config["sample_rate"], timing, None)
 
 
-def _timing(config: Config, vocabulary: int, length_scale: float, local: bool) -> Timing:
+def _timing(config: SpeechConfig, vocabulary: int, length_scale: float, local: bool) -> Timing:
     limits = config["duration"]
     return Timing(vocabulary, limits["max_tokens"], limits["max_duration"], length_scale, local)
 
 
-def _front(layers: Layers, config: Config, timing: Timing) -> tuple[dict[str, tuple[Op, ...]], Op]:
+def _front(
+    layers: Layers, config: SpeechConfig, timing: Timing
+) -> tuple[dict[str, tuple[Op, ...]], Op]:
     """The duration and token stages, and the frame stage up to its hidden state."""
 
     def embed(network: str) -> Embed:
@@ -117,7 +130,7 @@ def _front(layers: Layers, config: Config, timing: Timing) -> tuple[dict[str, tu
     return {"duration": (duration,), "token": (token,)}, x
 
 
-def _backbone(layers: Layers, x: Op, lookaheads: list[int | None], activation: str) -> Op:
+def _backbone(layers: Layers, x: Op, lookaheads: Sequence[int | None], activation: str) -> Op:
     x = layers.norm("decoder.norm", x)
     for index, lookahead in enumerate(lookaheads):
         block = f"decoder.blocks.{index}"
@@ -159,7 +172,7 @@ def _bank(layers: Layers, name: str, x: Op, branches: list[int]) -> Op:
     return mean
 
 
-def _post_filter(layers: Layers, audio: Op, decoder: Config) -> Op:
+def _post_filter(layers: Layers, audio: Op, decoder: PiperliteDecoder) -> Op:
     name = "decoder.post_filter"
     x: Op = layers.dense(f"{name}.in_conv", audio)
     for index in range(decoder["post_filter_layers"]):
@@ -169,10 +182,3 @@ def _post_filter(layers: Layers, audio: Op, decoder: Config) -> Op:
         x = add(unit, x, scale_rows(y, layers.tensor(f"{unit}.scale")))
     correction = scale_rows(layers.dense(f"{name}.out_conv", x), decoder["post_filter_scale"])
     return activate("tanh", add(name, audio, correction))
-
-
-_FAMILIES: dict[str, Callable[[Layers, Config], Graph]] = {
-    "nano": _nano,
-    "piperlite": _piperlite,
-    "vocos": _vocos,
-}

@@ -16,7 +16,7 @@ from mcu_gen.text.routes import choose_route
 from mcu_gen.text.spoken import Warn, spell_out
 from mcu_gen.text.spoken.characters import drop_unspeakable, space_punctuation
 from mcu_gen.text.spoken.language import LANGUAGES, load_language
-from mcu_gen.voices.voice import Config
+from mcu_gen.voices.config_types import Config, espeak_voice
 
 DEFAULT_GAP_MS = 200
 NOTHING_TO_SAY = "There is nothing to say. Give some words in the voice's language."
@@ -65,7 +65,7 @@ class Frontend:
             raise McuGenError(f"The gap is {gap_ms} ms; give 0 to {layout.MAX_PAUSE_MS // 2}.")
         if isinstance(pronunciations, str | Path):
             pronunciations = read_pronunciations(pronunciations)
-        voice: str = config.get("espeak_voice", "en-us")
+        voice = espeak_voice(config)
         self.gap_ms = gap_ms
         self.language = voice.partition("-")[0]
         self.alphabet = voice_alphabet(config)

@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from mcu_gen.voices.config_types import Config
 from mcu_gen.voices.configs import HOP, N_FFT, nano_config
 from mcu_gen.voices.fields import Fields
 from mcu_gen.voices.shapes import checked_tensors
-from mcu_gen.voices.voice import Config, Tensors, Voice
+from mcu_gen.voices.voice import Tensors, Voice
 
 
 class Pin(NamedTuple):

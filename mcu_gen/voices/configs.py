@@ -1,7 +1,20 @@
 """Each family's canonical config: checked against the limits, with the defaults filled in."""
 
+from collections.abc import Callable
+
+from mcu_gen.voices.config_types import (
+    Acoustic,
+    Adapter,
+    Config,
+    ConvNeXt,
+    Duration,
+    NanoConfig,
+    PiperliteConfig,
+    PiperliteDecoder,
+    Stack,
+    VocosConfig,
+)
 from mcu_gen.voices.fields import Fields
-from mcu_gen.voices.voice import Config
 
 N_FFT = 1024
 HOP = 256
@@ -28,11 +41,15 @@ ADAPTERS = ("affine", "depthwise", "lowrank", "depthwise_lowrank")
 
 def canonical_config(fields: Fields) -> Config:
     """The config of whichever graph `fields` names."""
-    readers = {"nano": nano_config, "piperlite": piperlite_config, "vocos": _vocos_config}
+    readers: dict[str, Callable[[Fields], Config]] = {
+        "nano": nano_config,
+        "piperlite": piperlite_config,
+        "vocos": _vocos_config,
+    }
     return readers[fields.choice("graph", list(readers), "nano")](fields)
 
 
-def nano_config(fields: Fields) -> Config:
+def nano_config(fields: Fields) -> NanoConfig:
     """From the config.json of a nano GGUF."""
     return {
         "graph": "nano",
@@ -49,7 +66,7 @@ def nano_config(fields: Fields) -> Config:
     }
 
 
-def piperlite_config(fields: Fields) -> Config:
+def piperlite_config(fields: Fields) -> PiperliteConfig:
     """From the config.json of a piperlite GGUF."""
     duration, acoustic = fields.child("duration"), fields.child("acoustic")
     fields.choice("hop_length", [HOP], HOP)
@@ -76,7 +93,7 @@ def piperlite_config(fields: Fields) -> Config:
     }
 
 
-def _vocos_config(fields: Fields) -> Config:
+def _vocos_config(fields: Fields) -> VocosConfig:
     config = _convnext(fields)
     lookaheads = fields.integers("lookaheads", LOOKAHEAD)
     if len(lookaheads) != config["blocks"] + 1:
@@ -89,7 +106,7 @@ def _vocos_config(fields: Fields) -> Config:
     }
 
 
-def _convnext(fields: Fields) -> Config:
+def _convnext(fields: Fields) -> ConvNeXt:
     return {
         "sample_rate": fields.integer("sample_rate", SAMPLE_RATE),
         "hop_length": fields.choice("hop_length", [HOP]),
@@ -101,7 +118,7 @@ def _convnext(fields: Fields) -> Config:
     }
 
 
-def _stack(fields: Fields) -> Config:
+def _stack(fields: Fields) -> Stack:
     # A piperlite package says kernel_size where a GGUF's config says kernel.
     kernel = "kernel_size" if fields.has("kernel_size") else "kernel"
     return {
@@ -111,7 +128,7 @@ def _stack(fields: Fields) -> Config:
     }
 
 
-def _duration(fields: Fields) -> Config:
+def _duration(fields: Fields) -> Duration:
     return {
         **_stack(fields),
         "max_tokens": fields.integer("max_tokens", MAX_TOKENS),
@@ -119,11 +136,11 @@ def _duration(fields: Fields) -> Config:
     }
 
 
-def _acoustic(fields: Fields) -> Config:
+def _acoustic(fields: Fields) -> Acoustic:
     return {**_stack(fields), "token_depth": fields.integer("token_depth", DEPTH)}
 
 
-def _adapter(fields: Fields) -> Config:
+def _adapter(fields: Fields) -> Adapter:
     mode = fields.choice("mode", ADAPTERS)
     return {
         "mode": mode,
@@ -132,31 +149,38 @@ def _adapter(fields: Fields) -> Config:
     }
 
 
-def _piperlite_decoder(fields: Fields) -> Config:
+def _piperlite_decoder(fields: Fields) -> PiperliteDecoder:
     fields.choice("variant", ["piperlite"], "piperlite")
     fields.choice("activation", ["leaky_relu"], "leaky_relu")
     fields.choice("res_layers", [1], 1)
     fields.choice("pre_tanh_repair_channels", [0], 0)
-    config: Config = {"channels": fields.integers("channels", WIDTH)[:4]}
-    if len(config["channels"]) < 4:
+    widths = fields.integers("channels", WIDTH)[:4]
+    if len(widths) < 4:
         fields.refuse("channels", "four widths")
-    for stage in range(3):
-        key = f"stage{stage}_branches"
-        config[key] = sorted(fields.integers(key, range(3), [0, 1, 2]))
-        if not config[key] or len(set(config[key])) < len(config[key]):
-            fields.refuse(key, "one to three different branches")
-        if len(config[key]) < 3:
-            # The other mode divides by three however many branches are left.
-            fields.choice("res_bank_scale_mode", ["kept"], "kept")
+    branches = [_branches(fields, f"stage{stage}_branches") for stage in range(3)]
     channels = fields.integer("post_filter_channels", range(WIDTH.stop), 0)
     # Voices without a post filter still carry settings for one, which must not tell them apart.
     post = fields if channels else Fields({}, fields.source)
-    return config | {
+    return {
+        "channels": widths,
+        "stage0_branches": branches[0],
+        "stage1_branches": branches[1],
+        "stage2_branches": branches[2],
         "post_filter_channels": channels,
         "post_filter_layers": post.integer("post_filter_layers", range(DEPTH.stop), 0),
         "post_filter_kernel": post.integer("post_filter_kernel", KERNEL, 9),
         "post_filter_scale": post.number("post_filter_scale", -4, 4, 0),
     }
+
+
+def _branches(fields: Fields, key: str) -> list[int]:
+    branches = sorted(fields.integers(key, range(3), [0, 1, 2]))
+    if not branches or len(set(branches)) < len(branches):
+        fields.refuse(key, "one to three different branches")
+    if len(branches) < 3:
+        # The other mode divides by three however many branches are left.
+        fields.choice("res_bank_scale_mode", ["kept"], "kept")
+    return branches
 
 
 def _phoneme_ids(fields: Fields) -> dict[str, int]:

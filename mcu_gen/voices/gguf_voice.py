@@ -6,12 +6,13 @@ from typing import NoReturn
 
 from mcu_gen.errors import McuGenError
 from mcu_gen.voices import catalogue
+from mcu_gen.voices.config_types import Config
 from mcu_gen.voices.configs import canonical_config, nano_config
 from mcu_gen.voices.fields import Fields, parse_fields, read_fields
 from mcu_gen.voices.files import file_sha256
 from mcu_gen.voices.gguf_file import GgufFile
 from mcu_gen.voices.vocos import vocoder_voice
-from mcu_gen.voices.voice import Config, Tensors, Voice
+from mcu_gen.voices.voice import Tensors, Voice
 
 _VOCODER_STAGE = "vocoder/"
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from mcu_gen.errors import McuGenError
 from mcu_gen.voices import catalogue, stored
+from mcu_gen.voices.config_types import Config
 from mcu_gen.voices.configs import canonical_config
 from mcu_gen.voices.fields import read_fields
 from mcu_gen.voices.files import check_file, first_bytes
@@ -17,7 +18,7 @@ from mcu_gen.voices.nano_package import read_nano_package
 from mcu_gen.voices.piperlite_package import read_piperlite_package
 from mcu_gen.voices.safetensors_file import read_safetensors
 from mcu_gen.voices.vocos import vocoder_voice
-from mcu_gen.voices.voice import Config, Voice
+from mcu_gen.voices.voice import Voice
 
 # The file that marks a folder -> the folder's reader.
 _PACKAGES = {

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from mcu_gen.errors import McuGenError
 from mcu_gen.voices import configs
+from mcu_gen.voices.config_types import Config
 from mcu_gen.voices.fields import Fields
 from mcu_gen.voices.shapes import expected_shapes
-from mcu_gen.voices.voice import Config
 
 # Header name, without NANO_ -> place in the config, and its limits.
 _SIZES = {

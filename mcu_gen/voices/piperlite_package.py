@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcu_gen.voices.catalogue import identified_voice
+from mcu_gen.voices.config_types import Config
 from mcu_gen.voices.configs import ID, piperlite_config
 from mcu_gen.voices.fields import Fields, read_fields
 from mcu_gen.voices.files import MAX_WEIGHT_BYTES, check_sha256, member, read_file
 from mcu_gen.voices.shapes import MAX_PARAMETERS, check_size
-from mcu_gen.voices.voice import Config, Tensors, Voice
+from mcu_gen.voices.voice import Tensors, Voice
 
 _COMPONENTS = ("duration", "acoustic", "decoder")
 _DTYPES = {"float16": "<f2", "float32": "<f4", "int32": "<i4", "int64": "<i8"}

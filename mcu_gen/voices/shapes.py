@@ -6,9 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from mcu_gen.errors import McuGenError
+from mcu_gen.voices.config_types import Config
 from mcu_gen.voices.configs import VOCOS_KERNEL
 from mcu_gen.voices.files import DOWNLOAD_AGAIN
-from mcu_gen.voices.voice import Config, Tensors
+from mcu_gen.voices.voice import Tensors
 
 Shapes = dict[str, tuple[int, ...]]
 

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from mcu_gen.errors import McuGenError
 from mcu_gen.voices import configs
 from mcu_gen.voices.catalogue import identified_voice
+from mcu_gen.voices.config_types import Config
 from mcu_gen.voices.fields import Fields
-from mcu_gen.voices.voice import Config, Tensors, Voice
+from mcu_gen.voices.voice import Tensors, Voice
 
 # The start of a tensor's name in the checkpoint -> in the voice.
 RENAMED = {

@@ -4,12 +4,12 @@ import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Config = dict[str, Any]
+from mcu_gen.voices.config_types import Config
+
 Tensors = dict[str, NDArray[np.float32]]
 
 
