@@ -10,8 +10,8 @@ void tts_prepare(const tts_product_t *product) {
 
 #ifndef TTS_TUNED_MULTIPLY
 /* Copies one row out of its tile, as int16. */
-TTS_INLINE void copy_row(int16_t *restrict row, const void *weights, int32_t index, int32_t depth,
-                         bool wide) {
+TTS_INLINE void tts_copy_row(int16_t *restrict row, const void *weights, int32_t index,
+                             int32_t depth, bool wide) {
     const int32_t piece = wide ? TTS_WIDE_TILE_DEPTH : TTS_TILE_DEPTH;
     const int32_t within = index % TTS_TILE_ROWS;
     ptrdiff_t at = (index - within) * depth + within * piece;
@@ -24,8 +24,8 @@ TTS_INLINE void copy_row(int16_t *restrict row, const void *weights, int32_t ind
 }
 
 /* One row with `count` columns at once, so that each weight is loaded once for them all. */
-TTS_INLINE void multiply_row(int32_t *sums, const tts_product_t *product, int32_t column,
-                             int count) {
+TTS_INLINE void tts_multiply_row(int32_t *sums, const tts_product_t *product, int32_t column,
+                                 int count) {
     const ptrdiff_t stride = product->stride, length = product->run_length;
     const int16_t *row = product->work, *input = product->input + column * stride;
     int32_t a = 0, b = 0, c = 0, d = 0;
@@ -53,23 +53,23 @@ void tts_multiply(const tts_product_t *shared) {
     const int32_t depth = product.runs * product.run_length;
     for (int32_t row = 0; row < product.rows; row++) {
         if (product.wide) {
-            copy_row(product.work, product.weights, row, depth, true);
+            tts_copy_row(product.work, product.weights, row, depth, true);
         } else {
-            copy_row(product.work, product.weights, row, depth, false);
+            tts_copy_row(product.work, product.weights, row, depth, false);
         }
         int32_t column = 0;
         for (; column + 4 <= product.columns; column += 4) {
-            multiply_row(product.sums + row, &product, column, 4);
+            tts_multiply_row(product.sums + row, &product, column, 4);
         }
         for (; column < product.columns; column++) {
-            multiply_row(product.sums + row, &product, column, 1);
+            tts_multiply_row(product.sums + row, &product, column, 1);
         }
     }
 }
 #endif
 
 #ifndef TTS_TUNED_RESCALE
-TTS_INLINE void rescale(const tts_rescale_t *job, bool adds, bool wraps) {
+TTS_INLINE void tts_rescale_block(const tts_rescale_t *job, bool adds, bool wraps) {
     const int16_t *restrict multipliers = job->multipliers;
     const int32_t *restrict biases = job->biases;
     const int32_t rows = job->rows, gain = job->other_gain, shift = job->shift;
@@ -89,11 +89,11 @@ TTS_INLINE void rescale(const tts_rescale_t *job, bool adds, bool wraps) {
 
 void tts_rescale(const tts_rescale_t *job) {
     if (job->other) {
-        rescale(job, true, false);
+        tts_rescale_block(job, true, false);
     } else if (job->wraps) {
-        rescale(job, false, true);
+        tts_rescale_block(job, false, true);
     } else {
-        rescale(job, false, false);
+        tts_rescale_block(job, false, false);
     }
 }
 #endif

@@ -3,7 +3,7 @@
 
 #ifdef TTS_CORE_DSP
 
-TTS_INLINE int32_t pack(int32_t bottom, int32_t top) {
+TTS_INLINE int32_t tts_pack_pair(int32_t bottom, int32_t top) {
     int32_t pair;
     __asm__("pkhbt %0, %1, %2, lsl #16" : "=r"(pair) : "r"(bottom), "r"(top));
     return pair;
@@ -12,15 +12,15 @@ TTS_INLINE int32_t pack(int32_t bottom, int32_t top) {
 /* What two rows need to be rescaled. */
 typedef struct {
     int32_t multipliers, biases[2], shift;
-} two_rows_t;
+} tts_two_rows_t;
 
-TTS_INLINE two_rows_t two_rows(const tts_pair_t *multipliers, const int32_t *biases,
-                               int32_t shift) {
-    return (two_rows_t){*multipliers, {biases[0], biases[1]}, shift};
+TTS_INLINE tts_two_rows_t tts_two_rows(const tts_pair_t *multipliers, const int32_t *biases,
+                                       int32_t shift) {
+    return (tts_two_rows_t){*multipliers, {biases[0], biases[1]}, shift};
 }
 
-TTS_INLINE int32_t rescale_pair(const two_rows_t *rows, const int32_t *sums, const int16_t *other,
-                                int32_t gain, bool adds, bool wraps) {
+TTS_INLINE int32_t tts_rescale_pair(const tts_two_rows_t *rows, const int32_t *sums,
+                                    const int16_t *other, int32_t gain, bool adds, bool wraps) {
     int32_t bottom, top;
     __asm__("ldrd %0, %1, %2" : "=r"(bottom), "=r"(top) : "Q"(*(const int32_t (*)[2])sums));
     bottom = TTS_DSP3("smlawb", bottom, rows->multipliers, rows->biases[0]);
@@ -31,52 +31,53 @@ TTS_INLINE int32_t rescale_pair(const two_rows_t *rows, const int32_t *sums, con
     }
     bottom >>= rows->shift;
     top >>= rows->shift;
-    return wraps ? pack(bottom, top) : pack(tts_saturate(bottom), tts_saturate(top));
+    return wraps ? tts_pack_pair(bottom, top)
+                 : tts_pack_pair(tts_saturate(bottom), tts_saturate(top));
 }
 
 /* Down the columns, so that two rows' constants stay in registers. */
-TTS_INLINE void rescale_block(const tts_rescale_t *job, bool adds, bool wraps) {
+TTS_INLINE void tts_rescale_block(const tts_rescale_t *job, bool adds, bool wraps) {
     const int32_t gain = job->other_gain, stride = job->stride, count = job->columns;
     for (int32_t row = 0; row < job->rows; row += 2) {
-        const two_rows_t rows =
-            two_rows((const tts_pair_t *)(job->multipliers + row), job->biases + row, job->shift);
+        const tts_two_rows_t rows = tts_two_rows((const tts_pair_t *)(job->multipliers + row),
+                                                 job->biases + row, job->shift);
         const int32_t *sums = job->sums + row, *end = sums + count * TTS_BLOCK_ROWS;
         const int16_t *other = adds ? job->other + row : NULL;
         int16_t *output = job->output + row;
         int32_t at = 0;
         do {
             *(tts_pair_t *)(output + at) =
-                rescale_pair(&rows, sums, adds ? other + at : NULL, gain, adds, wraps);
+                tts_rescale_pair(&rows, sums, adds ? other + at : NULL, gain, adds, wraps);
             at += stride;
         } while ((sums += TTS_BLOCK_ROWS) != end);
     }
 }
 
-static void rescale_column(const tts_rescale_t *job) {
+static void tts_rescale_column(const tts_rescale_t *job) {
     const tts_pair_t *multipliers = (const tts_pair_t *)job->multipliers;
     const int32_t *sums = job->sums, *biases = job->biases, shift = job->shift;
     tts_pair_t *output = (tts_pair_t *)job->output, *end = output + job->rows / 2;
     do {
-        const two_rows_t rows = two_rows(multipliers++, biases, shift);
-        *output++ = rescale_pair(&rows, sums, NULL, 0, false, false);
+        const tts_two_rows_t rows = tts_two_rows(multipliers++, biases, shift);
+        *output++ = tts_rescale_pair(&rows, sums, NULL, 0, false, false);
         sums += 2, biases += 2;
     } while (output != end);
 }
 
 void tts_rescale(const tts_rescale_t *job) {
     if (job->other) {
-        rescale_block(job, true, false);
+        tts_rescale_block(job, true, false);
     } else if (job->wraps) {
-        rescale_block(job, false, true);
+        tts_rescale_block(job, false, true);
     } else if (job->columns > 1) {
-        rescale_block(job, false, false);
+        tts_rescale_block(job, false, false);
     } else {
-        rescale_column(job);
+        tts_rescale_column(job);
     }
 }
 
-TTS_INLINE void depthwise(int32_t *sums, const int16_t *input, const int16_t *weights, int32_t taps,
-                          int32_t channels) {
+TTS_INLINE void tts_depthwise_taps(int32_t *sums, const int16_t *input, const int16_t *weights,
+                                   int32_t taps, int32_t channels) {
     for (const int16_t *end = input + channels; input != end; input += 2, weights += 2) {
         int32_t bottom = 0, top = 0;
 #pragma GCC unroll 7
@@ -94,9 +95,9 @@ TTS_INLINE void depthwise(int32_t *sums, const int16_t *input, const int16_t *we
 void tts_depthwise(int32_t *sums, const int16_t *input, const int16_t *weights, int32_t taps,
                    int32_t channels) {
     if (taps == 7) { /* as in every published voice */
-        depthwise(sums, input, weights, 7, channels);
+        tts_depthwise_taps(sums, input, weights, 7, channels);
     } else {
-        depthwise(sums, input, weights, taps, channels);
+        tts_depthwise_taps(sums, input, weights, taps, channels);
     }
 }
 
@@ -114,7 +115,7 @@ void tts_moments(tts_moments_t *moments, const int16_t *input, int32_t count) {
 
 #ifdef TTS_TUNED_LOOK_UP
 /* One load, unaligned half the time, fetches both entries, and one SMLAD weighs them. */
-TTS_INLINE int16_t interpolate(int32_t value, const int16_t *middle, int32_t shift) {
+TTS_INLINE int16_t tts_interpolate(int32_t value, const int16_t *middle, int32_t shift) {
     const int32_t spacing = (int32_t)1 << shift;
     const int32_t weights = TTS_DSP3("mla", value & (spacing - 1), 0xFFFF, spacing);
     int32_t entries;
@@ -126,8 +127,8 @@ void tts_look_up(int16_t *output, const int16_t *input, int32_t count, const int
                  int32_t shift) {
     const int16_t *end = input + count;
     do {
-        *output++ = interpolate(*input++, middle, shift);
-        *output++ = interpolate(*input++, middle, shift);
+        *output++ = tts_interpolate(*input++, middle, shift);
+        *output++ = tts_interpolate(*input++, middle, shift);
     } while (input != end);
 }
 #endif
@@ -151,10 +152,10 @@ void tts_leaky(int16_t *output, const int16_t *input, int32_t count, int32_t slo
 
 void tts_add(int16_t *output, const int16_t *first, const int16_t *second, int32_t count,
              const int16_t gains[2]) {
-    const int32_t both = pack(gains[0], gains[1]);
+    const int32_t both = tts_pack_pair(gains[0], gains[1]);
     const int16_t *end = first + count;
     do {
-        const int32_t sum = TTS_DSP3("smlad", pack(*first++, *second++), both, 1 << 13);
+        const int32_t sum = TTS_DSP3("smlad", tts_pack_pair(*first++, *second++), both, 1 << 13);
         *output++ = (int16_t)tts_saturate(sum >> 14);
     } while (first != end);
 }

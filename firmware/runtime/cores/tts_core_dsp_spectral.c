@@ -5,48 +5,48 @@
 
 // clang-format off
 /* Steps to the next point, and rotates it by the next twiddle: cosine below, sine on top. */
-#define NEXT_ROTATED(re, im) \
-    "add    r0, r1                       \n" \
-    "ldrd   lr, " im ", [r0]             \n" \
-    "ldr    r12, [r2], #4                \n" \
-    "smulwt " re ", " im ", r12          \n" \
-    "smulwb " im ", " im ", r12          \n" \
-    "smlawt " im ", lr, r12, " im "      \n" \
-    "smulwb lr, lr, r12                  \n" \
+#define TTS_NEXT_ROTATED(re, im)                                                                   \
+    "add    r0, r1                       \n"                                                       \
+    "ldrd   lr, " im ", [r0]             \n"                                                       \
+    "ldr    r12, [r2], #4                \n"                                                       \
+    "smulwt " re ", " im ", r12          \n"                                                       \
+    "smulwb " im ", " im ", r12          \n"                                                       \
+    "smlawt " im ", lr, r12, " im "      \n"                                                       \
+    "smulwb lr, lr, r12                  \n"                                                       \
     "sub    " re ", lr, " re "           \n"
 
 /* a, b = a + b, a - b, with no third register. */
-#define SUM_AND_STEP(a, b, halved) \
-    "add    " a ", " b ", " a halved "   \n" \
+#define TTS_SUM_AND_STEP(a, b, halved)                                                             \
+    "add    " a ", " b ", " a halved "   \n"                                                       \
     "sub    " b ", " a ", " b ", lsl #1  \n"
 
-#define STORE_AND_BACK(re, im) \
-    "strd   " re ", " im ", [r0]         \n" \
+#define TTS_STORE_AND_BACK(re, im)                                                                 \
+    "strd   " re ", " im ", [r0]         \n"                                                       \
     "sub    r0, r1                       \n"
 
 /* The butterflies of one group: r4 and r5 hold a, r6 and r7 b, r8 and r9 c, r10 and r11 d. */
-TTS_ASSEMBLY static void join(TTS_IN_REGISTER tts_complex_t *group,
-                              TTS_IN_REGISTER int32_t span_bytes,
-                              TTS_IN_REGISTER const int16_t *twiddles) {
+TTS_ASSEMBLY static void tts_join_group(TTS_IN_REGISTER tts_complex_t *group,
+                                        TTS_IN_REGISTER int32_t span_bytes,
+                                        TTS_IN_REGISTER const int16_t *twiddles) {
     __asm__ volatile(
         "push   {r3-r11, lr}             \n"
         "add    r3, r0, r1               \n"
         "1:                              \n"
         "ldrd   r4, r5, [r0]             \n"
-        NEXT_ROTATED("r6", "r7")
-        NEXT_ROTATED("r8", "r9")
-        NEXT_ROTATED("r10", "r11")
-        SUM_AND_STEP("r4", "r8", ", asr #1")
-        SUM_AND_STEP("r5", "r9", ", asr #1")
-        SUM_AND_STEP("r6", "r10", "")
-        SUM_AND_STEP("r7", "r11", "")
-        SUM_AND_STEP("r4", "r6", "")
-        SUM_AND_STEP("r5", "r7", "")
-        SUM_AND_STEP("r8", "r11", "") /* the odd step is turned by i */
-        SUM_AND_STEP("r9", "r10", "")
-        STORE_AND_BACK("r8", "r10")
-        STORE_AND_BACK("r6", "r7")
-        STORE_AND_BACK("r11", "r9")
+        TTS_NEXT_ROTATED("r6", "r7")
+        TTS_NEXT_ROTATED("r8", "r9")
+        TTS_NEXT_ROTATED("r10", "r11")
+        TTS_SUM_AND_STEP("r4", "r8", ", asr #1")
+        TTS_SUM_AND_STEP("r5", "r9", ", asr #1")
+        TTS_SUM_AND_STEP("r6", "r10", "")
+        TTS_SUM_AND_STEP("r7", "r11", "")
+        TTS_SUM_AND_STEP("r4", "r6", "")
+        TTS_SUM_AND_STEP("r5", "r7", "")
+        TTS_SUM_AND_STEP("r8", "r11", "") /* the odd step is turned by i */
+        TTS_SUM_AND_STEP("r9", "r10", "")
+        TTS_STORE_AND_BACK("r8", "r10")
+        TTS_STORE_AND_BACK("r6", "r7")
+        TTS_STORE_AND_BACK("r11", "r9")
         "strd   r4, r5, [r0], #8         \n"
         "cmp    r0, r3                   \n"
         "bne    1b                       \n"
@@ -56,7 +56,7 @@ TTS_ASSEMBLY static void join(TTS_IN_REGISTER tts_complex_t *group,
 
 void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddles) {
     for (tts_complex_t *group = points; group != points + TTS_POINTS; group += 4 * span) {
-        join(group, span * (int32_t)sizeof *points, twiddles);
+        tts_join_group(group, span * (int32_t)sizeof *points, twiddles);
     }
 }
 

@@ -7,7 +7,7 @@
 /* clang-format off */
 
 /* One column of any length. With a factor in the top half of its lane, vmulh is tts_scale. */
-TTS_INLINE void rescale_column(const tts_rescale_t *job) {
+TTS_INLINE void tts_rescale_column(const tts_rescale_t *job) {
     const int32_t *sums = job->sums, *biases = job->biases;
     const int16_t *multipliers = job->multipliers;
     int16_t *output = job->output;
@@ -28,31 +28,31 @@ TTS_INLINE void rescale_column(const tts_rescale_t *job) {
         : TTS_LOOP_CLOBBERS);
 }
 
-#define SHIFT "vshl.s32 q0, %[shift]\n"
-#define SATURATE "vqmovnb.s32 q0, q0\n"
-#define ADD_OTHER                     \
-    "vldrh.s32 q1, [%[other]]\n"      \
-    "vmla.s32 q0, q1, %[gain]\n"      \
+#define TTS_SHIFT "vshl.s32 q0, %[shift]\n"
+#define TTS_SATURATE "vqmovnb.s32 q0, q0\n"
+#define TTS_ADD_OTHER                                                                              \
+    "vldrh.s32 q1, [%[other]]\n"                                                                   \
+    "vmla.s32 q0, q1, %[gain]\n"                                                                   \
     "add %[other], %[stride]\n"
 
 /* Four rows of each column. */
-#define RESCALE_ROWS(ending, more_outputs, more_inputs)                                   \
-    __asm__ volatile(                                                                     \
-        TTS_REPEAT(columns,                                                               \
-            "vldrw.32 q0, [%[sums]], %[column]\n"                                         \
-            "vmulh.s32 q0, q0, %q[factors]\n"                                             \
-            "vadd.i32 q0, q0, %q[biases]\n"                                               \
-            ending                                                                        \
-            "vstrh.32 q0, [%[output]]\n"                                                  \
-            "add %[output], %[stride]\n")                                                 \
-        : more_outputs [sums] "+&r"(sums), [output] "+&l"(output)                         \
-        : more_inputs [columns] "r"(job.columns), [stride] "r"(2 * job.stride),           \
-          [shift] "r"(-job.shift), [factors] "w"(factors), [biases] "w"(biases),          \
-          [column] "i"(4 * TTS_BLOCK_ROWS)                                                \
+#define TTS_RESCALE_ROWS(ending, more_outputs, more_inputs)                                        \
+    __asm__ volatile(                                                                              \
+        TTS_REPEAT(columns,                                                                        \
+            "vldrw.32 q0, [%[sums]], %[column]\n"                                                  \
+            "vmulh.s32 q0, q0, %q[factors]\n"                                                      \
+            "vadd.i32 q0, q0, %q[biases]\n"                                                        \
+            ending                                                                                 \
+            "vstrh.32 q0, [%[output]]\n"                                                           \
+            "add %[output], %[stride]\n")                                                          \
+        : more_outputs [sums] "+&r"(sums), [output] "+&l"(output)                                  \
+        : more_inputs [columns] "r"(job.columns), [stride] "r"(2 * job.stride),                    \
+          [shift] "r"(-job.shift), [factors] "w"(factors), [biases] "w"(biases),                   \
+          [column] "i"(4 * TTS_BLOCK_ROWS)                                                         \
         : "lr", "q0", "q1", "memory")
-#define OPERAND(...) __VA_ARGS__,
+#define TTS_OPERAND(...) __VA_ARGS__,
 
-TTS_INLINE void rescale_block(tts_rescale_t job, bool adds, bool wraps) {
+TTS_INLINE void tts_rescale_block(tts_rescale_t job, bool adds, bool wraps) {
     const int32_t *end = job.sums + job.rows;
     do {
         const int32x4_t factors = vshlq_n_s32(vldrhq_s32(job.multipliers), 16);
@@ -61,13 +61,14 @@ TTS_INLINE void rescale_block(tts_rescale_t job, bool adds, bool wraps) {
         int16_t *output = job.output;
         if (adds) {
             const int16_t *other = job.other;
-            RESCALE_ROWS(ADD_OTHER SHIFT SATURATE, OPERAND([other] "+&l"(other)),
-                         OPERAND([gain] "r"(job.other_gain)));
+            TTS_RESCALE_ROWS(TTS_ADD_OTHER TTS_SHIFT TTS_SATURATE,
+                             TTS_OPERAND([other] "+&l"(other)),
+                             TTS_OPERAND([gain] "r"(job.other_gain)));
             job.other += 4;
         } else if (wraps) {
-            RESCALE_ROWS(SHIFT, , );
+            TTS_RESCALE_ROWS(TTS_SHIFT, , );
         } else {
-            RESCALE_ROWS(SHIFT SATURATE, , );
+            TTS_RESCALE_ROWS(TTS_SHIFT TTS_SATURATE, , );
         }
         job.multipliers += 4, job.biases += 4, job.sums += 4, job.output += 4;
     } while (job.sums != end);
@@ -75,13 +76,13 @@ TTS_INLINE void rescale_block(tts_rescale_t job, bool adds, bool wraps) {
 
 void tts_rescale(const tts_rescale_t *job) {
     if (job->other) {
-        rescale_block(*job, true, false);
+        tts_rescale_block(*job, true, false);
     } else if (job->wraps) {
-        rescale_block(*job, false, true);
+        tts_rescale_block(*job, false, true);
     } else if (job->columns > 1) {
-        rescale_block(*job, false, false);
+        tts_rescale_block(*job, false, false);
     } else {
-        rescale_column(job);
+        tts_rescale_column(job);
     }
 }
 

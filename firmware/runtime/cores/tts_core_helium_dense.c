@@ -3,10 +3,10 @@
 
 #ifdef TTS_CORE_HELIUM
 
-#define UNROLL 8
-#define STEP_BYTES (14 * 4) /* of code */
+#define TTS_UNROLL 8
+#define TTS_STEP_BYTES (14 * 4) /* of code */
 /* Weights are read again for each pair of columns, so they go in portions that stay cached. */
-#define CACHED_BYTES 8192
+#define TTS_CACHED_BYTES 8192
 
 /* clang-format off */
 
@@ -52,72 +52,72 @@ typedef struct {
     const void *weights;            /* 28 */
     const int16_t *first_end;       /* 32: stays in r7 */
     int32_t skipped_bytes;          /* of the unrolled steps, on their first turn: stays in r11 */
-} portion_t;
+} tts_portion_t;
 
-#define NARROW(q) "vldrb.s16 " #q ", [r1], #8\n"
-#define WIDE(q) "vldrh.16 " #q ", [r1], #16\n"
+#define TTS_NARROW(q) "vldrb.s16 " #q ", [r1], #8\n"
+#define TTS_WIDE(q) "vldrh.16 " #q ", [r1], #16\n"
 
 /* Eight of the depth. Sums can only be in even registers, and take all eight. Loads alternate with
  * multiplies, which they overlap; to that end the first row's weights are loaded a step ahead. */
-#define STEP(multiply, LOAD)           \
-    "vldrh.16 q0, [r3], #16\n"         \
-    multiply " r0, q2, q0\n"           \
-    "vldrh.16 q1, [r5], #16\n"         \
-    multiply " r8, q2, q1\n"           \
-    LOAD(q3)                           \
-    multiply " r2, q3, q0\n"           \
-    LOAD(q2)                           \
-    multiply " r10, q3, q1\n"          \
-    multiply " r4, q2, q0\n"           \
-    LOAD(q3)                           \
-    multiply " r12, q2, q1\n"          \
-    multiply " r6, q3, q0\n"           \
-    LOAD(q2)                           \
+#define TTS_STEP(multiply, LOAD)                                                                   \
+    "vldrh.16 q0, [r3], #16\n"                                                                     \
+    multiply " r0, q2, q0\n"                                                                       \
+    "vldrh.16 q1, [r5], #16\n"                                                                     \
+    multiply " r8, q2, q1\n"                                                                       \
+    LOAD(q3)                                                                                       \
+    multiply " r2, q3, q0\n"                                                                       \
+    LOAD(q2)                                                                                       \
+    multiply " r10, q3, q1\n"                                                                      \
+    multiply " r4, q2, q0\n"                                                                       \
+    LOAD(q3)                                                                                       \
+    multiply " r12, q2, q1\n"                                                                      \
+    multiply " r6, q3, q0\n"                                                                       \
+    LOAD(q2)                                                                                       \
     multiply " lr, q3, q1\n"
 
 /* The first step starts the sums. A jump into the unrolled steps then leaves a whole number of
  * turns. r7 and r11 are saved here, since either may be the frame pointer. */
-#define MULTIPLY_PORTION(LOAD)                                                  \
-    __asm__ volatile(                                                           \
-        "push {r7, r11}\n"                                                      \
-        "ldrd r7, r11, [r0, #32]\n"                                             \
-        "ldm r0, {r0, r2, r3, r5, r6, r8, r10, r12}\n"                          \
-        "push {r0, r2, r3, r5, r6, r8, r10, r12}\n"                             \
-        "0:\n" /* each pair of columns */                                       \
-        "ldr r1, [sp, #28]\n"                                                   \
-        LOAD(q2)                                                                \
-        ".p2align 2\n"                                                          \
-        "1:\n" /* each four rows */                                             \
-        STEP("vmladav.s16", LOAD)                                               \
-        "add pc, r11\n"                                                         \
-        "nop\n"                                                                 \
-        "2:\n"                                                                  \
-        ".rept %c[unroll]\n"                                                    \
-        STEP("vmladava.s16", LOAD)                                              \
-        ".endr\n"                                                               \
-        "cmp r3, r7\n"                                                          \
-        "bne 2b\n"                                                              \
-        "ldrd r3, r5, [sp]\n"                                                   \
-        "strd r8, r10, [r3, %[column]]\n"                                       \
-        "strd r12, lr, [r3, %[column] + 8]\n"                                   \
-        "stm r3!, {r0, r2, r4, r6}\n"                                           \
-        "str r3, [sp]\n"                                                        \
-        "cmp r3, r5\n"                                                          \
-        "ldrd r3, r5, [sp, #8]\n"                                               \
-        "bne 1b\n"                                                              \
-        "pop {r0, r2, r3, r5, r6, r8, r10}\n"                                   \
-        "add r2, %[column] * 2\n"                                               \
-        "sub r0, r2, r6\n"                                                      \
-        "add r3, r8\n"                                                          \
-        "add r5, r8\n"                                                          \
-        "add r7, r8\n"                                                          \
-        "subs r10, #1\n"                                                        \
-        "push {r0, r2, r3, r5, r6, r8, r10}\n"                                  \
-        "bne 0b\n"                                                              \
-        "add sp, #32\n"                                                         \
-        "pop {r7, r11}\n"                                                       \
-        : "+r"(address)                                                         \
-        : [unroll] "i"(UNROLL), [column] "i"(4 * TTS_BLOCK_ROWS)                \
+#define TTS_MULTIPLY_PORTION(LOAD)                                                                 \
+    __asm__ volatile(                                                                              \
+        "push {r7, r11}\n"                                                                         \
+        "ldrd r7, r11, [r0, #32]\n"                                                                \
+        "ldm r0, {r0, r2, r3, r5, r6, r8, r10, r12}\n"                                             \
+        "push {r0, r2, r3, r5, r6, r8, r10, r12}\n"                                                \
+        "0:\n" /* each pair of columns */                                                          \
+        "ldr r1, [sp, #28]\n"                                                                      \
+        LOAD(q2)                                                                                   \
+        ".p2align 2\n"                                                                             \
+        "1:\n" /* each four rows */                                                                \
+        TTS_STEP("vmladav.s16", LOAD)                                                              \
+        "add pc, r11\n"                                                                            \
+        "nop\n"                                                                                    \
+        "2:\n"                                                                                     \
+        ".rept %c[unroll]\n"                                                                       \
+        TTS_STEP("vmladava.s16", LOAD)                                                             \
+        ".endr\n"                                                                                  \
+        "cmp r3, r7\n"                                                                             \
+        "bne 2b\n"                                                                                 \
+        "ldrd r3, r5, [sp]\n"                                                                      \
+        "strd r8, r10, [r3, %[column]]\n"                                                          \
+        "strd r12, lr, [r3, %[column] + 8]\n"                                                      \
+        "stm r3!, {r0, r2, r4, r6}\n"                                                              \
+        "str r3, [sp]\n"                                                                           \
+        "cmp r3, r5\n"                                                                             \
+        "ldrd r3, r5, [sp, #8]\n"                                                                  \
+        "bne 1b\n"                                                                                 \
+        "pop {r0, r2, r3, r5, r6, r8, r10}\n"                                                      \
+        "add r2, %[column] * 2\n"                                                                  \
+        "sub r0, r2, r6\n"                                                                         \
+        "add r3, r8\n"                                                                             \
+        "add r5, r8\n"                                                                             \
+        "add r7, r8\n"                                                                             \
+        "subs r10, #1\n"                                                                           \
+        "push {r0, r2, r3, r5, r6, r8, r10}\n"                                                     \
+        "bne 0b\n"                                                                                 \
+        "add sp, #32\n"                                                                            \
+        "pop {r7, r11}\n"                                                                          \
+        : "+r"(address)                                                                            \
+        : [unroll] "i"(TTS_UNROLL), [column] "i"(4 * TTS_BLOCK_ROWS)                               \
         : "r1", "r2", "r3", "r4", "r5", "r6", "r8", "r10", "r12", "cc", TTS_LOOP_CLOBBERS)
 /* clang-format on */
 
@@ -125,15 +125,16 @@ typedef struct {
 __attribute__((noinline)) void tts_multiply(const tts_product_t *product) {
     const int32_t depth = product->runs * product->run_length, later_steps = depth / 8 - 1;
     const int32_t row_bytes = depth << product->wide;
-    const int32_t most_rows = tts_max(CACHED_BYTES / row_bytes & -TTS_TILE_ROWS, TTS_TILE_ROWS);
+    const int32_t most_rows = tts_max(TTS_CACHED_BYTES / row_bytes & -TTS_TILE_ROWS, TTS_TILE_ROWS);
     const int32_t stride = product->runs == 1 ? product->stride : depth;
-    portion_t portion;
+    tts_portion_t portion;
     portion.first = product->runs == 1 ? product->input : product->work;
     portion.second = portion.first + stride;
     portion.first_end = portion.first + depth;
     portion.pair_bytes = 4 * stride;
     portion.pairs = (product->columns + 1) >> 1;
-    portion.skipped_bytes = STEP_BYTES * (later_steps ? -later_steps & (UNROLL - 1) : UNROLL);
+    portion.skipped_bytes =
+        TTS_STEP_BYTES * (later_steps ? -later_steps & (TTS_UNROLL - 1) : TTS_UNROLL);
     for (int32_t row = 0; row < product->rows; row += most_rows) {
         const int32_t rows = tts_min(product->rows - row, most_rows);
         const bool wide = product->wide;
@@ -141,11 +142,11 @@ __attribute__((noinline)) void tts_multiply(const tts_product_t *product) {
         portion.sums = product->sums + row;
         portion.sums_end = portion.sums + rows;
         portion.sums_bytes = 4 * rows;
-        register portion_t *address __asm__("r0") = &portion;
+        register tts_portion_t *address __asm__("r0") = &portion;
         if (wide) {
-            MULTIPLY_PORTION(WIDE);
+            TTS_MULTIPLY_PORTION(TTS_WIDE);
         } else {
-            MULTIPLY_PORTION(NARROW);
+            TTS_MULTIPLY_PORTION(TTS_NARROW);
         }
     }
 }

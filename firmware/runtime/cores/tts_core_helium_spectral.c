@@ -9,38 +9,38 @@
 
 /* Turns four attenuations and phases into the parts of four bins, in the same registers. With a
  * factor in the top half of its lane, vmulh is tts_scale. */
-#define BINS(re, im)                                              \
-    "vqshlu.s32 " #re ", " #re ", #0\n" /* zero, if negative */   \
-    "vshr.u32 q4, " #re ", #10\n"                                 \
-    "vbic.i32 " #re ", #0x10000 - 1024\n"                         \
-    "vldrh.u32 q5, [%[magnitudes], " #re ", uxtw #1]\n"           \
-    "vmov.i32 q6, #10\n"                                          \
-    "vsub.i32 q4, q6, q4\n"                                       \
-    "vbic.i32 " #im ", #0x10000 - 2048\n"                         \
-    "vldrh.u32 " #re ", [%[cosine], " #im ", uxtw #1]\n"          \
-    "vshl.u32 q5, q5, q4\n"                                       \
-    "vldrh.u32 q4, [%[sine], " #im ", uxtw #1]\n"                 \
-    "vshl.i32 " #re ", " #re ", #16\n"                            \
-    "vmulh.s32 " #re ", " #re ", q5\n"                            \
-    "vshl.i32 q4, q4, #16\n"                                      \
+#define TTS_BINS(re, im)                                                                           \
+    "vqshlu.s32 " #re ", " #re ", #0\n" /* zero, if negative */                                    \
+    "vshr.u32 q4, " #re ", #10\n"                                                                  \
+    "vbic.i32 " #re ", #0x10000 - 1024\n"                                                          \
+    "vldrh.u32 q5, [%[magnitudes], " #re ", uxtw #1]\n"                                            \
+    "vmov.i32 q6, #10\n"                                                                           \
+    "vsub.i32 q4, q6, q4\n"                                                                        \
+    "vbic.i32 " #im ", #0x10000 - 2048\n"                                                          \
+    "vldrh.u32 " #re ", [%[cosine], " #im ", uxtw #1]\n"                                           \
+    "vshl.u32 q5, q5, q4\n"                                                                        \
+    "vldrh.u32 q4, [%[sine], " #im ", uxtw #1]\n"                                                  \
+    "vshl.i32 " #re ", " #re ", #16\n"                                                             \
+    "vmulh.s32 " #re ", " #re ", q5\n"                                                             \
+    "vshl.i32 q4, q4, #16\n"                                                                       \
     "vmulh.s32 " #im ", q4, q5\n"
-#define GATHER_BINS(re, im, indices)                                  \
-    "vldrh.s32 " #re ", [%[attenuations], " indices ", uxtw #1]\n"    \
-    "vldrh.u32 " #im ", [%[phases], " indices ", uxtw #1]\n"          \
-    BINS(re, im)
+#define TTS_GATHER_BINS(re, im, indices)                                                           \
+    "vldrh.s32 " #re ", [%[attenuations], " indices ", uxtw #1]\n"                                 \
+    "vldrh.u32 " #im ", [%[phases], " indices ", uxtw #1]\n"                                       \
+    TTS_BINS(re, im)
 
 /* The places are in q6. */
-#define SCATTER(re, im)                  \
-    "vshl.i32 q6, q6, #3\n"              \
-    "vadd.i32 q6, q6, %[points]\n"       \
-    "vstrw.32 " #re ", [q6]\n"           \
+#define TTS_SCATTER(re, im)                                                                        \
+    "vshl.i32 q6, q6, #3\n"                                                                        \
+    "vadd.i32 q6, q6, %[points]\n"                                                                 \
+    "vstrw.32 " #re ", [q6]\n"                                                                     \
     "vstrw.32 " #im ", [q6, #4]\n"
 
 /* The first and the last bin are real, and share a point. */
-TTS_INLINE tts_complex_t end_point(const int16_t *attenuations, const int16_t *phases) {
+TTS_INLINE tts_complex_t tts_end_point(const int16_t *attenuations, const int16_t *phases) {
     int32_t first, last;
     __asm__(
-        GATHER_BINS(q0, q1, "%q[ends]")
+        TTS_GATHER_BINS(q0, q1, "%q[ends]")
         "vmov %[first], %[last], d0\n"
         : [first] "=r"(first), [last] "=r"(last)
         : [attenuations] "r"(attenuations), [phases] "r"(phases), [magnitudes] "r"(tts_magnitudes),
@@ -52,7 +52,7 @@ TTS_INLINE tts_complex_t end_point(const int16_t *attenuations, const int16_t *p
 
 /* Takes four bins from each end at a time, with real and imaginary parts in separate vectors. */
 void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int16_t *phases) {
-    points[0] = end_point(attenuations, phases);
+    points[0] = tts_end_point(attenuations, phases);
     /* Widening loads need low registers and vddup an even one, and at -O0 GCC finds too few. */
     register tts_complex_t *output __asm__("r0") = points;
     register const int16_t *low_attenuations __asm__("r1") = attenuations + 1;
@@ -68,10 +68,10 @@ void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int1
         TTS_REPEAT(spare,
             "vddup.u32 q4, %[to_high], #1\n"
             "sub %[to_high], #4\n"
-            GATHER_BINS(q2, q3, "q4")
+            TTS_GATHER_BINS(q2, q3, "q4")
             "vldrh.s32 q0, [%[attenuations]], #8\n"
             "vldrh.u32 q1, [%[phases]], #8\n"
-            BINS(q0, q1)
+            TTS_BINS(q0, q1)
             /* The even part goes to q0 and q1, and the odd part is turned into q2 and q3. */
             "vsub.i32 q4, q0, q2\n"
             "add %[spare], %[twiddle], #2 * 2048 / 4\n"
@@ -91,14 +91,14 @@ void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int1
             "vsub.i32 q4, q0, q3\n"
             "vldrh.u32 q6, [%[order]], #8\n"
             "vadd.i32 q5, q1, q2\n"
-            SCATTER(q4, q5)
+            TTS_SCATTER(q4, q5)
             /* The order only moves bits, so point 511 - n goes to 511 less the place of n. */
             "vadd.i32 q4, q0, q3\n"
             "vldrh.u32 q6, [%[order], #-10]\n"
             "vmov.i32 q0, #511\n"
             "vsub.i32 q6, q0, q6\n"
             "vsub.i32 q5, q2, q1\n"
-            SCATTER(q4, q5))
+            TTS_SCATTER(q4, q5))
         : [attenuations] "+&r"(low_attenuations), [phases] "+&r"(low_phases), [order] "+&r"(order),
           [to_high] "+&r"(to_high), [twiddle] "+&r"(twiddle), [spare] "+&r"(spare)
         : [points] "r"(output), [magnitudes] "r"(magnitudes), [sine] "r"(sine), [cosine] "r"(cosine)
@@ -106,29 +106,29 @@ void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int1
 }
 
 /* Point `index` of two neighbouring transforms. */
-#define GET(q, index) "vldrd.u64 " #q ", [q7, #8 * " #index "]\n"
-#define PUT(q, index) "vstrd.u64 " #q ", [q7, #8 * " #index "]\n"
+#define TTS_GET(q, index) "vldrd.u64 " #q ", [q7, #8 * " #index "]\n"
+#define TTS_PUT(q, index) "vstrd.u64 " #q ", [q7, #8 * " #index "]\n"
 
 /* The sum of a point and the fourth after it, and their difference turned by an eighth. */
-#define SUM_AND_DIAGONAL(sum, diagonal, index)                 \
-    GET(q5, index) GET(q6, (index + 4))                        \
-    "vadd.i32 " #sum ", q5, q6\n"                              \
-    "vsub.i32 q5, q5, q6\n"                                    \
-    "vcadd.i32 q6, q5, q5, #90\n"                              \
-    "vqdmulh.s32 q6, q6, %[root_half]\n"                       \
+#define TTS_SUM_AND_DIAGONAL(sum, diagonal, index)                                                 \
+    TTS_GET(q5, index) TTS_GET(q6, (index + 4))                                                    \
+    "vadd.i32 " #sum ", q5, q6\n"                                                                  \
+    "vsub.i32 q5, q5, q6\n"                                                                        \
+    "vcadd.i32 q6, q5, q5, #90\n"                                                                  \
+    "vqdmulh.s32 q6, q6, %[root_half]\n"                                                           \
     "vadd.i32 " #diagonal ", q6, q6\n"
 
 /* Joins points 0 and 4 into q4, and 2 and 6 into q5. */
-#define EVEN_POINTS(join)                                      \
-    GET(q4, 0) GET(q5, 4) join " q4, q4, q5\n"                 \
-    GET(q5, 2) GET(q6, 6) join " q5, q5, q6\n"
+#define TTS_EVEN_POINTS(join)                                                                      \
+    TTS_GET(q4, 0) TTS_GET(q5, 4) join " q4, q4, q5\n"                                             \
+    TTS_GET(q5, 2) TTS_GET(q6, 6) join " q5, q5, q6\n"
 
 /* Ends a butterfly, whose even sum and step are in q6 and q4. */
-#define PUT_BUTTERFLY(odd_sum, odd_step, index)                           \
-    "vadd.i32 q5, q6, " #odd_sum "\n" PUT(q5, index)                      \
-    "vsub.i32 q5, q6, " #odd_sum "\n" PUT(q5, (index + 4))                \
-    "vcadd.i32 q5, q4, " #odd_step ", #90\n" PUT(q5, (index + 2))         \
-    "vcadd.i32 q5, q4, " #odd_step ", #270\n" PUT(q5, (index + 6))
+#define TTS_PUT_BUTTERFLY(odd_sum, odd_step, index)                                                \
+    "vadd.i32 q5, q6, " #odd_sum "\n" TTS_PUT(q5, index)                                           \
+    "vsub.i32 q5, q6, " #odd_sum "\n" TTS_PUT(q5, (index + 4))                                     \
+    "vcadd.i32 q5, q4, " #odd_step ", #90\n" TTS_PUT(q5, (index + 2))                              \
+    "vcadd.i32 q5, q4, " #odd_step ", #270\n" TTS_PUT(q5, (index + 6))
 
 /* The odd points are joined first, into q0 to q3. That frees their places for the odd results, and
  * the even points are read twice, for want of registers. */
@@ -136,20 +136,20 @@ void tts_first_pass(tts_complex_t *points) {
     __asm__ volatile(
         "vmov q7[2], q7[0], %[first], %[second]\n"
         TTS_REPEAT(pairs,
-            SUM_AND_DIAGONAL(q1, q3, 1)
-            SUM_AND_DIAGONAL(q2, q4, 3)
+            TTS_SUM_AND_DIAGONAL(q1, q3, 1)
+            TTS_SUM_AND_DIAGONAL(q2, q4, 3)
             "vadd.i32 q0, q1, q2\n"
             "vsub.i32 q1, q1, q2\n"
             "vcadd.i32 q2, q3, q4, #90\n"
             "vcadd.i32 q3, q3, q4, #270\n"
-            EVEN_POINTS("vsub.i32")
+            TTS_EVEN_POINTS("vsub.i32")
             "vcadd.i32 q6, q4, q5, #90\n"
             "vcadd.i32 q4, q4, q5, #270\n"
-            PUT_BUTTERFLY(q2, q3, 1)
-            EVEN_POINTS("vadd.i32")
+            TTS_PUT_BUTTERFLY(q2, q3, 1)
+            TTS_EVEN_POINTS("vadd.i32")
             "vadd.i32 q6, q4, q5\n"
             "vsub.i32 q4, q4, q5\n"
-            PUT_BUTTERFLY(q0, q1, 0)
+            TTS_PUT_BUTTERFLY(q0, q1, 0)
             "vadd.i32 q7, q7, %[pair_bytes]\n")
         :
         : [first] "r"(points), [second] "r"(points + 8), [pairs] "r"(TTS_POINTS / 16),
@@ -159,13 +159,13 @@ void tts_first_pass(tts_complex_t *points) {
 
 /* q7 holds the address of each point's twiddles twice, once for each part. The first load of a
  * turn moves it on by two points. */
-#define HALF_ROTATED(q, point, twiddle)              \
-    "vldrw.u32 q5, " twiddle "\n"                    \
-    "vshllb.s16 q4, q5, #16\n"                       \
-    "vldrw.32 " #q ", [%[" #point "]]\n"             \
-    "vmulh.s32 q4, q4, " #q "\n"                     \
-    "vshllt.s16 q5, q5, #16\n"                       \
-    "vmulh.s32 q5, q5, " #q "\n"                     \
+#define TTS_HALF_ROTATED(q, point, twiddle)                                                        \
+    "vldrw.u32 q5, " twiddle "\n"                                                                  \
+    "vshllb.s16 q4, q5, #16\n"                                                                     \
+    "vldrw.32 " #q ", [%[" #point "]]\n"                                                           \
+    "vmulh.s32 q4, q4, " #q "\n"                                                                   \
+    "vshllt.s16 q5, q5, #16\n"                                                                     \
+    "vmulh.s32 q5, q5, " #q "\n"                                                                   \
     "vcadd.i32 " #q ", q4, q5, #90\n"
 
 void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddles) {
@@ -175,9 +175,9 @@ void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddle
         __asm__ volatile(
             "vmov q7, %q[before]\n"
             TTS_REPEAT(pairs,
-                HALF_ROTATED(q1, b, "[q7, #24]!")
-                HALF_ROTATED(q2, c, "[q7, #4]")
-                HALF_ROTATED(q3, d, "[q7, #8]")
+                TTS_HALF_ROTATED(q1, b, "[q7, #24]!")
+                TTS_HALF_ROTATED(q2, c, "[q7, #4]")
+                TTS_HALF_ROTATED(q3, d, "[q7, #8]")
                 "vldrw.32 q0, [%[a]]\n"
                 "vshr.s32 q0, q0, #1\n"
                 "vadd.i32 q4, q0, q2\n"
@@ -199,24 +199,24 @@ void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddle
     }
 }
 
-#define WINDOWED                                 \
-    "vldrh.s32 q1, [%[window]], #8\n"            \
-    "vshl.i32 q1, q1, #16\n"                     \
-    "vldrw.32 q0, [%[frame]], #16\n"             \
+#define TTS_WINDOWED                                                                               \
+    "vldrh.s32 q1, [%[window]], #8\n"                                                              \
+    "vshl.i32 q1, q1, #16\n"                                                                       \
+    "vldrw.32 q0, [%[frame]], #16\n"                                                               \
     "vmulh.s32 q0, q0, q1\n"
-#define ADD_PENDING                              \
-    "vldrw.32 q1, [%[pending]], #16\n"           \
+#define TTS_ADD_PENDING                                                                            \
+    "vldrw.32 q1, [%[pending]], #16\n"                                                             \
     "vadd.i32 q0, q0, q1\n"
-#define STORE "vstrw.32 q0, [%[output]], #16\n"
+#define TTS_STORE "vstrw.32 q0, [%[output]], #16\n"
 
 void tts_overlap(int32_t *frame, int32_t *pending) {
     const int16_t *window = tts_window;
     int32_t *output = frame;
     __asm__ volatile(
-        TTS_REPEAT(quarter, WINDOWED ADD_PENDING STORE)
+        TTS_REPEAT(quarter, TTS_WINDOWED TTS_ADD_PENDING TTS_STORE)
         "sub %[output], %[pending], #4 * 256\n"
-        TTS_REPEAT(half, WINDOWED ADD_PENDING STORE)
-        TTS_REPEAT(quarter, WINDOWED STORE)
+        TTS_REPEAT(half, TTS_WINDOWED TTS_ADD_PENDING TTS_STORE)
+        TTS_REPEAT(quarter, TTS_WINDOWED TTS_STORE)
         : [window] "+&l"(window), [frame] "+&r"(frame), [pending] "+&r"(pending),
           [output] "+&r"(output)
         : [quarter] "r"(256 / 4), [half] "r"(512 / 4)

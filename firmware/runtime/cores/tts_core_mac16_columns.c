@@ -6,29 +6,29 @@
 
 // clang-format off
 
-#define LOAD_PAIR(first, second, from)                                                             \
+#define TTS_LOAD_PAIR(first, second, from)                                                         \
     "l16si  %[" #first "], %[" #from "], 0\n"                                                      \
     "l16si  %[" #second "], %[" #from "], 2\n"                                                     \
     "addi   %[" #from "], %[" #from "], 4\n"
 
-#define STORE_PAIR "s16i %[a], %[output], 0\n" "s16i %[b], %[output], 2\n"
-#define APPEND_PAIR STORE_PAIR "addi %[output], %[output], 4\n"
+#define TTS_STORE_PAIR "s16i %[a], %[output], 0\n" "s16i %[b], %[output], 2\n"
+#define TTS_APPEND_PAIR TTS_STORE_PAIR "addi %[output], %[output], 4\n"
 
 /* One instruction on both values. */
-#define BOTH(instruction, for_a, for_b)                                                            \
+#define TTS_BOTH(instruction, for_a, for_b)                                                        \
     #instruction " %[a], %[a], " for_a "\n" #instruction " %[b], %[b], " for_b "\n"
 
-#define SHIFT_BY_SAR "sra %[a], %[a]\n" "sra %[b], %[b]\n"
-#define SATURATE BOTH(clamps, "15", "15")
+#define TTS_SHIFT_BY_SAR "sra %[a], %[a]\n" "sra %[b], %[b]\n"
+#define TTS_SATURATE TTS_BOTH(clamps, "15", "15")
 
-#define ADD_OTHER                                                                                  \
-    LOAD_PAIR(c, d, other)                                                                         \
+#define TTS_ADD_OTHER                                                                              \
+    TTS_LOAD_PAIR(c, d, other)                                                                     \
     "mul16s %[c], %[c], %[gain]\n"                                                                 \
     "mul16s %[d], %[d], %[gain]\n"                                                                 \
-    BOTH(add, "%[c]", "%[d]")
+    TTS_BOTH(add, "%[c]", "%[d]")
 
 /* MULSH by a multiplier in the top half of a word is tts_scale. */
-#define RESCALE_COLUMN(add_other)                                                                  \
+#define TTS_RESCALE_COLUMN(add_other)                                                              \
     __asm__ volatile(                                                                              \
         "ssr    %[a]\n"                                                                            \
         TTS_LOOP(b,                                                                                \
@@ -37,21 +37,21 @@
             "l32i   %[b], %[sum], 4\n"                                                             \
             "slli   %[c], %[d], 16\n"                                                              \
             "and    %[d], %[d], %[top]\n"                                                          \
-            BOTH(mulsh, "%[c]", "%[d]")                                                            \
+            TTS_BOTH(mulsh, "%[c]", "%[d]")                                                        \
             "l32i   %[c], %[bias], 0\n"                                                            \
             "l32i   %[d], %[bias], 4\n"                                                            \
             "addi   %[multiplier], %[multiplier], 4\n"                                             \
             "addi   %[sum], %[sum], 8\n"                                                           \
             "addi   %[bias], %[bias], 8\n"                                                         \
-            BOTH(add, "%[c]", "%[d]")                                                              \
-            add_other SHIFT_BY_SAR SATURATE APPEND_PAIR)                                           \
+            TTS_BOTH(add, "%[c]", "%[d]")                                                          \
+            add_other TTS_SHIFT_BY_SAR TTS_SATURATE TTS_APPEND_PAIR)                               \
         : [sum] "+&r"(sum), [multiplier] "+&r"(multiplier), [bias] "+&r"(bias),                    \
           [other] "+&r"(other), [output] "+&r"(output), [a] "+&r"(a), [b] "+&r"(b),                \
           [c] "=&r"(c), [d] "=&r"(d)                                                               \
         : [top] "r"(0xFFFF0000), [gain] "r"(job->other_gain)                                       \
         : "memory")
 
-static void rescale_by_columns(const tts_rescale_t *job) {
+static void tts_rescale_by_columns(const tts_rescale_t *job) {
     for (int32_t column = 0; column < job->columns; column++) {
         const int32_t *sum = job->sums + column * TTS_BLOCK_ROWS, *bias = job->biases;
         const int16_t *multiplier = job->multipliers, *other = job->other;
@@ -59,15 +59,15 @@ static void rescale_by_columns(const tts_rescale_t *job) {
         int32_t a = job->shift, b = job->rows >> 1, c, d;
         if (other) {
             other += column * job->stride;
-            RESCALE_COLUMN(ADD_OTHER);
+            TTS_RESCALE_COLUMN(TTS_ADD_OTHER);
         } else {
-            RESCALE_COLUMN("");
+            TTS_RESCALE_COLUMN("");
         }
     }
 }
 
 /* From the last column back, because ADDI reaches -128 but not 128. */
-#define RESCALE_ROWS(saturate)                                                                     \
+#define TTS_RESCALE_ROWS(saturate)                                                                 \
     __asm__ volatile(                                                                              \
         "ssr    %[a]\n"                                                                            \
         TTS_LOOP(b,                                                                                \
@@ -75,9 +75,9 @@ static void rescale_by_columns(const tts_rescale_t *job) {
             "l32i   %[b], %[sum], 4\n"                                                             \
             "addi   %[sum], %[sum], %[sum_step]\n"                                                 \
             "sub    %[output], %[output], %[stride]\n"                                             \
-            BOTH(mulsh, "%[scale_a]", "%[scale_b]")                                                \
-            BOTH(add, "%[bias_a]", "%[bias_b]")                                                    \
-            SHIFT_BY_SAR saturate STORE_PAIR)                                                      \
+            TTS_BOTH(mulsh, "%[scale_a]", "%[scale_b]")                                            \
+            TTS_BOTH(add, "%[bias_a]", "%[bias_b]")                                                \
+            TTS_SHIFT_BY_SAR saturate TTS_STORE_PAIR)                                              \
         : [sum] "+&r"(sum), [output] "+&r"(output), [a] "+&r"(a), [b] "+&r"(b)                     \
         : [scale_a] "r"(multiplier[0] * 65536), [scale_b] "r"(multiplier[1] * 65536),              \
           [bias_a] "r"(bias[0]), [bias_b] "r"(bias[1]), [stride] "r"(stride_bytes),                \
@@ -85,7 +85,7 @@ static void rescale_by_columns(const tts_rescale_t *job) {
         : "memory")
 
 /* Keeps two rows' constants in registers for all the columns. */
-TTS_INLINE void rescale_by_rows(const tts_rescale_t *job, bool wraps) {
+TTS_INLINE void tts_rescale_by_rows(const tts_rescale_t *job, bool wraps) {
     const int32_t columns = job->columns, shift = job->shift, stride_bytes = 2 * job->stride;
     const int32_t *last = job->sums + (columns - 1) * TTS_BLOCK_ROWS, *end = last + job->rows;
     const int32_t *bias = job->biases;
@@ -96,20 +96,20 @@ TTS_INLINE void rescale_by_rows(const tts_rescale_t *job, bool wraps) {
         uintptr_t output = past;
         int32_t a = shift, b = columns;
         if (wraps) {
-            RESCALE_ROWS("");
+            TTS_RESCALE_ROWS("");
         } else {
-            RESCALE_ROWS(SATURATE);
+            TTS_RESCALE_ROWS(TTS_SATURATE);
         }
     }
 }
 
 void tts_rescale(const tts_rescale_t *job) {
     if (job->wraps) {
-        rescale_by_rows(job, true);
+        tts_rescale_by_rows(job, true);
     } else if (job->other || job->columns < 4) {
-        rescale_by_columns(job);
+        tts_rescale_by_columns(job);
     } else {
-        rescale_by_rows(job, false);
+        tts_rescale_by_rows(job, false);
     }
 }
 
@@ -175,7 +175,7 @@ void tts_look_up(int16_t *output, const int16_t *input, int32_t count, const int
     __asm__ volatile(
         "ssr    %[a]\n"
         TTS_LOOP(b,
-            LOAD_PAIR(a, b, input)
+            TTS_LOAD_PAIR(a, b, input)
             "sra    %[c], %[a]\n"
             "sra    %[d], %[b]\n"
             "addx2  %[c], %[c], %[middle]\n"
@@ -184,14 +184,14 @@ void tts_look_up(int16_t *output, const int16_t *input, int32_t count, const int
             "l16si  %[c], %[c], 2\n"
             "l16si  %[low_b], %[d], 0\n"
             "l16si  %[d], %[d], 2\n"
-            BOTH(and, "%[mask]", "%[mask]")
+            TTS_BOTH(and, "%[mask]", "%[mask]")
             "sub    %[c], %[c], %[low_a]\n"
             "sub    %[d], %[d], %[low_b]\n"
-            BOTH(mull, "%[c]", "%[d]")
-            BOTH(add, "%[half]", "%[half]")
-            SHIFT_BY_SAR
-            BOTH(add, "%[low_a]", "%[low_b]")
-            APPEND_PAIR)
+            TTS_BOTH(mull, "%[c]", "%[d]")
+            TTS_BOTH(add, "%[half]", "%[half]")
+            TTS_SHIFT_BY_SAR
+            TTS_BOTH(add, "%[low_a]", "%[low_b]")
+            TTS_APPEND_PAIR)
         : [input] "+&r"(input), [output] "+&r"(output), [a] "+&r"(a), [b] "+&r"(b), [c] "=&r"(c),
           [d] "=&r"(d), [low_a] "=&r"(low_a), [low_b] "=&r"(low_b)
         : [middle] "r"(middle), [mask] "r"(spacing - 1), [half] "r"(spacing >> 1)
@@ -202,13 +202,13 @@ void tts_leaky(int16_t *output, const int16_t *input, int32_t count, int32_t slo
     int32_t a, b, c, d;
     __asm__ volatile(
         TTS_LOOP(turns,
-            LOAD_PAIR(c, d, input)
+            TTS_LOAD_PAIR(c, d, input)
             "mul16s %[a], %[c], %[slope]\n"
             "mul16s %[b], %[d], %[slope]\n"
-            BOTH(addmi, "16384", "16384")
-            BOTH(srai, "15", "15")
-            BOTH(max, "%[c]", "%[d]")
-            APPEND_PAIR)
+            TTS_BOTH(addmi, "16384", "16384")
+            TTS_BOTH(srai, "15", "15")
+            TTS_BOTH(max, "%[c]", "%[d]")
+            TTS_APPEND_PAIR)
         : [input] "+&r"(input), [output] "+&r"(output), [a] "=&r"(a), [b] "=&r"(b), [c] "=&r"(c),
           [d] "=&r"(d)
         : [turns] "r"(count >> 1), [slope] "r"(slope)
@@ -221,12 +221,12 @@ void tts_add(int16_t *output, const int16_t *first, const int16_t *second, int32
     int32_t a, b, c, d;
     __asm__ volatile(
         TTS_LOOP(turns,
-            LOAD_PAIR(a, b, input)
-            BOTH(mul16s, "%[first_gain]", "%[first_gain]")
-            ADD_OTHER
-            BOTH(addmi, "8192", "8192")
-            BOTH(srai, "14", "14")
-            SATURATE APPEND_PAIR)
+            TTS_LOAD_PAIR(a, b, input)
+            TTS_BOTH(mul16s, "%[first_gain]", "%[first_gain]")
+            TTS_ADD_OTHER
+            TTS_BOTH(addmi, "8192", "8192")
+            TTS_BOTH(srai, "14", "14")
+            TTS_SATURATE TTS_APPEND_PAIR)
         : [input] "+&r"(first), [other] "+&r"(second), [output] "+&r"(output), [a] "=&r"(a),
           [b] "=&r"(b), [c] "=&r"(c), [d] "=&r"(d)
         : [turns] "r"(count >> 1), [first_gain] "r"(first_gain), [gain] "r"(second_gain)

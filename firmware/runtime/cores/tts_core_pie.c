@@ -10,7 +10,7 @@ void tts_mac16_multiply(const tts_product_t *product);
 
 /* Zips each int8 with its sign. A turn takes four steps of depth, in two halves that hide each
  * other's loads. */
-TTS_INLINE void widen_tile(void *to, const int8_t *from, int32_t depth) {
+TTS_INLINE void tts_widen_tile(void *to, const int8_t *from, int32_t depth) {
     __asm__ volatile(
         "ee.zero.q      q4\n"
         TTS_LOOP(turns,
@@ -30,33 +30,33 @@ TTS_INLINE void widen_tile(void *to, const int8_t *from, int32_t depth) {
 }
 
 /* q4 holds eight inputs. Weights go round q0 to q3, loaded two steps ahead. */
-#define STEP(lane, now, later)                                                                     \
+#define TTS_STEP(lane, now, later)                                                                 \
     "ee.vsmulas.s16.qacc.ld.incp " #later ", %[weight], " #now ", q4, " #lane "\n"
 
 /* The last three loads are for the next eight steps, so `hop` can send them elsewhere. */
-#define EIGHT_STEPS(hop)                                                                           \
-    STEP(0, q0, q2) STEP(1, q1, q3) STEP(2, q2, q0) STEP(3, q3, q1)                                \
-    STEP(4, q0, q2) STEP(5, q1, q3) hop STEP(6, q2, q0) STEP(7, q3, q1)                            \
+#define TTS_EIGHT_STEPS(hop)                                                                       \
+    TTS_STEP(0, q0, q2) TTS_STEP(1, q1, q3) TTS_STEP(2, q2, q0) TTS_STEP(3, q3, q1)                \
+    TTS_STEP(4, q0, q2) TTS_STEP(5, q1, q3) hop TTS_STEP(6, q2, q0) TTS_STEP(7, q3, q1)            \
     "ee.vld.128.ip  q4, %[input], 16\n"
 
-#define RUN(hop) TTS_LOOP(turns, EIGHT_STEPS("")) EIGHT_STEPS(hop)
+#define TTS_RUN(hop) TTS_LOOP(turns, TTS_EIGHT_STEPS("")) TTS_EIGHT_STEPS(hop)
 
 /* Four lanes fill five words, so each starts a byte further into its word than the last. */
-#define STORE_LANE(half, word, low, high, bits, at)                                                \
+#define TTS_STORE_LANE(half, word, low, high, bits, at)                                            \
     "rur.qacc_" #half "_" #word " %[" #high "]\n"                                                  \
     "ssai   " #bits "\n"                                                                           \
     "src    %[" #low "], %[" #high "], %[" #low "]\n"                                              \
     "s32i   %[" #low "], %[sum], " #at "\n"
 
-#define STORE_LANES(half, first, second, third, fourth)                                            \
+#define TTS_STORE_LANES(half, first, second, third, fourth)                                        \
     "rur.qacc_" #half "_0 %[b]\n"                                                                  \
     "rur.qacc_" #half "_1 %[a]\n"                                                                  \
     "s32i   %[b], %[sum], " #first "\n"                                                            \
-    STORE_LANE(half, 2, a, b, 8, second)                                                           \
-    STORE_LANE(half, 3, b, a, 16, third)                                                           \
-    STORE_LANE(half, 4, a, b, 24, fourth)
+    TTS_STORE_LANE(half, 2, a, b, 8, second)                                                       \
+    TTS_STORE_LANE(half, 3, b, a, 16, third)                                                       \
+    TTS_STORE_LANE(half, 4, a, b, 24, fourth)
 
-TTS_INLINE void multiply_tile(const tts_product_t *product, const void *tile, int32_t *sum) {
+TTS_INLINE void tts_multiply_tile(const tts_product_t *product, const void *tile, int32_t *sum) {
     const int32_t earlier = product->runs - 1, length = product->run_length;
     const int32_t run_hop = product->run_stride - length;
     const int32_t column_hop = product->stride - earlier * product->run_stride - length;
@@ -72,15 +72,15 @@ TTS_INLINE void multiply_tile(const tts_product_t *product, const void *tile, in
         "beqz   %[earlier], 3f\n"
         "mov    %[a], %[earlier]\n"
         "2:\n"
-        RUN("addx2 %[input], %[run_hop], %[input]\n")
+        TTS_RUN("addx2 %[input], %[run_hop], %[input]\n")
         "addi   %[a], %[a], -1\n"
         "bnez   %[a], 2b\n"
         "3:\n"
-        RUN("addx2 %[input], %[column_hop], %[input]\n"
+        TTS_RUN("addx2 %[input], %[column_hop], %[input]\n"
             "mov %[weight], %[tile]\n")
         "addi   %[columns], %[columns], -1\n"
-        STORE_LANES(l, 0, 4, 8, 12)
-        STORE_LANES(h, 16, 20, 24, 28)
+        TTS_STORE_LANES(l, 0, 4, 8, 12)
+        TTS_STORE_LANES(h, 16, 20, 24, 28)
         "movi   %[a], %[column_bytes]\n"
         "add    %[sum], %[sum], %[a]\n"
         "bnez   %[columns], 1b\n"
@@ -105,9 +105,9 @@ void tts_multiply(const tts_product_t *product) {
         if (product->wide) {
             tile = (const int16_t *)product->weights + row * depth;
         } else {
-            widen_tile(product->work, (const int8_t *)product->weights + row * depth, depth);
+            tts_widen_tile(product->work, (const int8_t *)product->weights + row * depth, depth);
         }
-        multiply_tile(product, tile, product->sums + row);
+        tts_multiply_tile(product, tile, product->sums + row);
     }
 }
 

@@ -5,7 +5,7 @@
 
 /* Steps of depth in the unrolled loop. Each run enters it part way through, so that any length
  * ends with the loop. */
-#define LOG2_STEPS 4
+#define TTS_LOG2_STEPS 4
 
 /* Four columns' work. Sizes are in bytes. */
 typedef struct {
@@ -14,17 +14,17 @@ typedef struct {
     int32_t *sums, *sums_end;         /* of the first column */
     int32_t stride, run_stride, run_weights;
     int32_t skipped; /* steps */
-} tiles_t;
+} tts_tiles_t;
 
-#define OFFSET(member) [member] "i"(__builtin_offsetof(tiles_t, member))
-#define SUMS "s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, a4, a5, a6, a7"
+#define TTS_OFFSET(member) [member] "i"(__builtin_offsetof(tts_tiles_t, member))
+#define TTS_SUMS "s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, a4, a5, a6, a7"
 
 /* a0 to a3: the rows' weights, t0: their address, ra: their run's end, t1: an input, t2: a product,
  * t3 to t6: the columns' addresses. The stack holds s0, which may be the frame pointer, the tiles,
  * the loop's entry and the next run's input. Each input is loaded early, to avoid a stall. */
 // clang-format off
-#define MULTIPLY_TILES(load, log2_bytes)                                                           \
-    register tiles_t *a0 __asm__("a0") = tiles;                                                    \
+#define TTS_MULTIPLY_TILES(load, log2_bytes)                                                       \
+    register tts_tiles_t *a0 __asm__("a0") = tiles;                                                \
     __asm__ volatile(                                                                              \
     ".macro tts_column a, b, c, d, next                                        \n"                 \
     "   mul t2, t1, a0;  add \\a, \\a, t2                                      \n"                 \
@@ -37,70 +37,71 @@ typedef struct {
     "   mul a2, a2, a3;  srli a2, a2, %[log2_steps];  add a1, a1, a2           \n"                 \
     "   sw a1, 8(sp);  lw t0, %[weights](a0)                                   \n"                 \
     "1: lw t3, %[input](a0)                                                    \n" /* a tile */    \
-    "   .irp sum, " SUMS ";  li \\sum, 0;  .endr                               \n"                 \
+    "   .irp sum, " TTS_SUMS ";  li \\sum, 0;  .endr                               \n"             \
     "2: lw a1, %[run_stride](a0);  lw a2, %[skipped](a0)                       \n" /* a run */     \
     "   lw a3, %[stride](a0);  lw ra, %[run_weights](a0);  lw t2, 8(sp)        \n"                 \
     "   add a1, a1, t3;  sw a1, 12(sp);  add ra, ra, t0;  lh t1, 0(t3)         \n"                 \
     "   slli a1, a2, %[size] + 2;  sub t0, t0, a1                              \n"                 \
     "   slli a1, a2, 1;  sub t3, t3, a1                                        \n"                 \
     "   add t4, t3, a3;  add t5, t4, a3;  add t6, t5, a3;  jr t2               \n"                 \
-    "3: .set .Ltts_at, 0                                                       \n"                 \
+    "3: .set .L.tts_at, 0                                                      \n"                 \
     "   .rept 1 << %[log2_steps]                                               \n"                 \
     "   .irp row, 0, 1, 2, 3                                                   \n"                 \
-    "   " load " a\\row, (4 * .Ltts_at + \\row) << %[size](t0)                 \n"                 \
+    "   " load " a\\row, (4 * .L.tts_at + \\row) << %[size](t0)                \n"                 \
     "   .endr                                                                  \n"                 \
-    "   tts_column s0, s1, s2, s3, 2*.Ltts_at(t4)                              \n"                 \
-    "   tts_column s4, s5, s6, s7, 2*.Ltts_at(t5)                              \n"                 \
-    "   tts_column s8, s9, s10, s11, 2*.Ltts_at(t6)                            \n"                 \
-    "   .set .Ltts_at, .Ltts_at + 1                                            \n"                 \
-    "   tts_column a4, a5, a6, a7, 2*.Ltts_at(t3)                              \n"                 \
+    "   tts_column s0, s1, s2, s3, 2*.L.tts_at(t4)                             \n"                 \
+    "   tts_column s4, s5, s6, s7, 2*.L.tts_at(t5)                             \n"                 \
+    "   tts_column s8, s9, s10, s11, 2*.L.tts_at(t6)                           \n"                 \
+    "   .set .L.tts_at, .L.tts_at + 1                                          \n"                 \
+    "   tts_column a4, a5, a6, a7, 2*.L.tts_at(t3)                             \n"                 \
     "   .endr                                                                  \n"                 \
-    "4: addi t0, t0, (4 * .Ltts_at) << %[size]                                 \n"                 \
-    "   .irp at, t3, t4, t5, t6;  addi \\at, \\at, 2 * .Ltts_at;  .endr        \n"                 \
+    "4: addi t0, t0, (4 * .L.tts_at) << %[size]                                \n"                 \
+    "   .irp at, t3, t4, t5, t6;  addi \\at, \\at, 2 * .L.tts_at;  .endr       \n"                 \
     "   bne t0, ra, 3b                                                         \n"                 \
     "   lw a0, 4(sp);  lw t3, 12(sp);  lw a1, %[input_end](a0)                 \n"                 \
     "   lw a2, %[sums](a0);  bne t3, a1, 2b                                    \n"                 \
-    "   .set .Ltts_at, 0                                                       \n"                 \
-    "   .irp sum, " SUMS "                                                     \n"                 \
-    "   sw \\sum, 4 * (.Ltts_at / 4 * %[rows] + (.Ltts_at & 3))(a2)            \n"                 \
-    "   .set .Ltts_at, .Ltts_at + 1                                            \n"                 \
+    "   .set .L.tts_at, 0                                                      \n"                 \
+    "   .irp sum, " TTS_SUMS "                                                     \n"             \
+    "   sw \\sum, 4 * (.L.tts_at / 4 * %[rows] + (.L.tts_at & 3))(a2)          \n"                 \
+    "   .set .L.tts_at, .L.tts_at + 1                                          \n"                 \
     "   .endr                                                                  \n"                 \
     "   lw a1, %[sums_end](a0);  addi a2, a2, 16;  sw a2, %[sums](a0)          \n"                 \
     "   bne a1, a2, 1b                                                         \n"                 \
     "   lw s0, 0(sp);  addi sp, sp, 16                                         \n"                 \
     ".purgem tts_column"                                                                           \
     :                                                                                              \
-    : "r"(a0), [size] "i"(log2_bytes), [log2_steps] "i"(LOG2_STEPS), [rows] "i"(TTS_BLOCK_ROWS),   \
-      OFFSET(weights), OFFSET(input), OFFSET(input_end), OFFSET(sums), OFFSET(sums_end),           \
-      OFFSET(stride), OFFSET(run_stride), OFFSET(run_weights), OFFSET(skipped)                     \
+    : "r"(a0), [size] "i"(log2_bytes), [log2_steps] "i"(TTS_LOG2_STEPS),                           \
+      [rows] "i"(TTS_BLOCK_ROWS), TTS_OFFSET(weights), TTS_OFFSET(input),                          \
+      TTS_OFFSET(input_end), TTS_OFFSET(sums), TTS_OFFSET(sums_end),                               \
+      TTS_OFFSET(stride), TTS_OFFSET(run_stride), TTS_OFFSET(run_weights), TTS_OFFSET(skipped)     \
     : "ra", "t0", "t1", "t2", "t3", "t4", "t5", "t6", "a1", "a2", "a3", "a4", "a5", "a6", "a7",    \
       "s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11", "memory")
 // clang-format on
 
-static __attribute__((noinline)) void multiply_narrow(tiles_t *tiles) {
-    MULTIPLY_TILES("lb", 0);
+static __attribute__((noinline)) void tts_multiply_narrow(tts_tiles_t *tiles) {
+    TTS_MULTIPLY_TILES("lb", 0);
 }
 
-static __attribute__((noinline)) void multiply_wide(tiles_t *tiles) {
-    MULTIPLY_TILES("lh", 1);
+static __attribute__((noinline)) void tts_multiply_wide(tts_tiles_t *tiles) {
+    TTS_MULTIPLY_TILES("lh", 1);
 }
 
 void tts_multiply(const tts_product_t *product) {
-    tiles_t tiles;
+    tts_tiles_t tiles;
     tiles.weights = product->weights;
     tiles.stride = 2 * product->stride;
     tiles.run_stride = 2 * product->run_stride;
     tiles.run_weights = product->run_length * (product->wide ? 8 : 4);
-    tiles.skipped = -product->run_length & ((1 << LOG2_STEPS) - 1);
+    tiles.skipped = -product->run_length & ((1 << TTS_LOG2_STEPS) - 1);
     for (int32_t column = 0; column < product->columns; column += 4) {
         tiles.input = product->input + column * product->stride;
         tiles.input_end = tiles.input + product->runs * product->run_stride;
         tiles.sums = product->sums + column * TTS_BLOCK_ROWS;
         tiles.sums_end = tiles.sums + product->rows;
         if (product->wide) {
-            multiply_wide(&tiles);
+            tts_multiply_wide(&tiles);
         } else {
-            multiply_narrow(&tiles);
+            tts_multiply_narrow(&tiles);
         }
     }
 }

@@ -4,22 +4,23 @@
 
 #ifdef TTS_SCALAR_LOOPS
 
-#define GROUP TTS_CHANNEL_MULTIPLE
-#define EACH_IN_GROUP(i) _Pragma("GCC unroll 4") for (int32_t i = 0; i < GROUP; i++)
+#define TTS_GROUP TTS_CHANNEL_MULTIPLE
+#define TTS_EACH_IN_GROUP(i) _Pragma("GCC unroll 4") for (int32_t i = 0; i < TTS_GROUP; i++)
 
 /* Down the columns, so that the rows' constants stay in registers. */
-TTS_INLINE void rescale(const tts_rescale_t *shared, int32_t columns, bool adds, bool wraps) {
+TTS_INLINE void tts_rescale_block(const tts_rescale_t *shared, int32_t columns, bool adds,
+                                  bool wraps) {
     const tts_rescale_t job = *shared; /* no store can change a copy */
-    for (int32_t row = 0; row < job.rows; row += GROUP) {
-        int32_t multipliers[GROUP], biases[GROUP];
-        EACH_IN_GROUP(i) {
+    for (int32_t row = 0; row < job.rows; row += TTS_GROUP) {
+        int32_t multipliers[TTS_GROUP], biases[TTS_GROUP];
+        TTS_EACH_IN_GROUP(i) {
             multipliers[i] = job.multipliers[row + i];
             biases[i] = job.biases[row + i];
         }
         const int32_t *sums = job.sums + row, *end = sums + columns * TTS_BLOCK_ROWS;
         int32_t at = row;
         do {
-            EACH_IN_GROUP(i) {
+            TTS_EACH_IN_GROUP(i) {
                 int32_t value = tts_scale_add(sums[i], multipliers[i], biases[i]);
                 value += adds ? job.other[at + i] * job.other_gain : 0;
                 value >>= job.shift;
@@ -32,32 +33,32 @@ TTS_INLINE void rescale(const tts_rescale_t *shared, int32_t columns, bool adds,
 
 void tts_rescale(const tts_rescale_t *job) {
     if (job->other) {
-        rescale(job, job->columns, true, false);
+        tts_rescale_block(job, job->columns, true, false);
     } else if (job->wraps) {
-        rescale(job, job->columns, false, true);
+        tts_rescale_block(job, job->columns, false, true);
     } else if (job->columns > 1) {
-        rescale(job, job->columns, false, false);
+        tts_rescale_block(job, job->columns, false, false);
     } else {
-        rescale(job, 1, false, false);
+        tts_rescale_block(job, 1, false, false);
     }
 }
 
 void tts_depthwise(int32_t *sums, const int16_t *input, const int16_t *weights, int32_t taps,
                    int32_t channels) {
     const int32_t count = taps * channels;
-    for (const int32_t *end = sums + channels; sums != end; sums += GROUP) {
-        int32_t totals[GROUP] = {0};
+    for (const int32_t *end = sums + channels; sums != end; sums += TTS_GROUP) {
+        int32_t totals[TTS_GROUP] = {0};
         const int16_t *last = input + count;
         do {
-            EACH_IN_GROUP(i) {
+            TTS_EACH_IN_GROUP(i) {
                 totals[i] += weights[i] * input[i];
             }
             weights += channels;
         } while ((input += channels) != last);
-        EACH_IN_GROUP(i) {
+        TTS_EACH_IN_GROUP(i) {
             sums[i] = totals[i];
         }
-        input += GROUP - count, weights += GROUP - count;
+        input += TTS_GROUP - count, weights += TTS_GROUP - count;
     }
 }
 

@@ -23,22 +23,22 @@ TTS_ASSEMBLY void tts_widen(TTS_IN_REGISTER int32_t *words, TTS_IN_REGISTER cons
 }
 
 /* r0: the panel, r1: weights, r2: words, lr: their end, r3: a weight, r8 to r11: sums. */
-#define MULTIPLY_ROWS(load_weight, weight_bytes)                                                   \
+#define TTS_MULTIPLY_ROWS(load_weight, weight_bytes)                                               \
     TTS_BODY("   mov lr, r2;  ldr r4, [r0, #32]                                 \n"                \
              "1: subs r1, r4;  ldm r0!, {r2-r7}                                 \n" /* a row */    \
              "   mov r8, r4;  mov r9, r5;  mov r10, r6;  mov r11, r7            \n"                \
              "   add pc, r3;  nop                                               \n"                \
-             "2: .set .Ltts_at, 0                                               \n"                \
-             "   .rept " TTS_NUMERAL(TTS_PANEL_STEPS) "                              \n"                \
+             "2: .set .L.tts_at, 0                                              \n"                \
+             "   .rept " TTS_NUMERAL(TTS_PANEL_STEPS) "                         \n"                \
                  load_weight "                                                  \n"                \
              "   ldm r2!, {r4-r7}                                               \n"                \
              "   muls r4, r3;  muls r5, r3;  muls r6, r3;  muls r7, r3          \n"                \
              "   add r8, r4;   add r9, r5;   add r10, r6;  add r11, r7          \n"                \
-             "   .set .Ltts_at, .Ltts_at + " #weight_bytes "                    \n"                \
+             "   .set .L.tts_at, .L.tts_at + " #weight_bytes "                  \n"                \
              "   .endr                                                          \n"                \
-             "   adds r1, #.Ltts_at;  cmp r2, lr;  beq 3f;  b 2b                \n"                \
+             "   adds r1, #.L.tts_at;  cmp r2, lr;  beq 3f;  b 2b               \n"                \
              "3: ldm r0!, {r2-r4};  subs r0, #36                                \n" /* its sums */ \
-             "   movs r5, #" TTS_NUMERAL(TTS_BLOCK_ROWS) ";  lsls r5, #2;  adds r6, r2, r5 \n"          \
+             "   movs r5, #" TTS_NUMERAL(TTS_BLOCK_ROWS) ";  lsls r5, #2;  adds r6, r2, r5 \n"     \
              "   mov r7, r8;   stm r2!, {r7};  str r2, [r0, #24]                \n"                \
              "   mov r7, r9;   str r7, [r6]                                     \n"                \
              "   mov r7, r10;  str r7, [r6, r5];  adds r5, r5                   \n"                \
@@ -51,13 +51,13 @@ TTS_ASSEMBLY void tts_widen(TTS_IN_REGISTER int32_t *words, TTS_IN_REGISTER cons
 TTS_ASSEMBLY void tts_multiply_narrow(TTS_IN_REGISTER tts_panel_t *panel,
                                       TTS_IN_REGISTER const void *weights,
                                       TTS_IN_REGISTER const int32_t *words_end) {
-    MULTIPLY_ROWS("ldrb r3, [r1, #.Ltts_at]", 1);
+    TTS_MULTIPLY_ROWS("ldrb r3, [r1, #.L.tts_at]", 1);
 }
 
 TTS_ASSEMBLY void tts_multiply_wide(TTS_IN_REGISTER tts_panel_t *panel,
                                     TTS_IN_REGISTER const void *weights,
                                     TTS_IN_REGISTER const int32_t *words_end) {
-    MULTIPLY_ROWS("ldrh r3, [r1, #.Ltts_at];  sxth r3, r3", 2);
+    TTS_MULTIPLY_ROWS("ldrh r3, [r1, #.L.tts_at];  sxth r3, r3", 2);
 }
 
 #endif

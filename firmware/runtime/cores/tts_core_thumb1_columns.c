@@ -12,10 +12,10 @@ typedef struct {
     int32_t offset, shift;
     const int16_t *other_end;
     int32_t other_gain;
-} column_t;
+} tts_column_t;
 
 // clang-format off
-#define RESCALE_COLUMN(add_other, check_range)                                                     \
+#define TTS_RESCALE_COLUMN(add_other, check_range)                                                 \
     TTS_BODY("   ldm r0, {r0-r7};  mov r8, r5;  mov r9, r6;  mov r10, r7;  b 2f \n"                \
              "1: asrs r5, #31;  movs r6, #1;  lsls r6, #15;  subs r6, #1        \n" /* saturate */ \
              "   eors r5, r6;  b 3f                                             \n"                \
@@ -28,24 +28,24 @@ typedef struct {
                  check_range                                                                       \
              "3: strh r5, [r3, r4];  adds r4, #2;  bne 2b                       \n")
 
-#define ADD_OTHER "mov r6, r9;  ldrsh r6, [r6, r4];  mov r7, r10;  muls r6, r7;  adds r5, r6 \n"
-#define CHECK_RANGE "sxth r6, r5;  cmp r6, r5;  bne 1b \n"
+#define TTS_ADD_OTHER "mov r6, r9;  ldrsh r6, [r6, r4];  mov r7, r10;  muls r6, r7;  adds r5, r6 \n"
+#define TTS_CHECK_RANGE "sxth r6, r5;  cmp r6, r5;  bne 1b \n"
 // clang-format on
 
-TTS_ASSEMBLY static void rescale_adding(TTS_IN_REGISTER const column_t *column) {
-    RESCALE_COLUMN(ADD_OTHER, CHECK_RANGE);
+TTS_ASSEMBLY static void tts_rescale_adding(TTS_IN_REGISTER const tts_column_t *column) {
+    TTS_RESCALE_COLUMN(TTS_ADD_OTHER, TTS_CHECK_RANGE);
 }
 
-TTS_ASSEMBLY static void rescale_wrapping(TTS_IN_REGISTER const column_t *column) {
-    RESCALE_COLUMN("", "");
+TTS_ASSEMBLY static void tts_rescale_wrapping(TTS_IN_REGISTER const tts_column_t *column) {
+    TTS_RESCALE_COLUMN("", "");
 }
 
-TTS_ASSEMBLY static void rescale_plain(TTS_IN_REGISTER const column_t *column) {
-    RESCALE_COLUMN("", CHECK_RANGE);
+TTS_ASSEMBLY static void tts_rescale_plain(TTS_IN_REGISTER const tts_column_t *column) {
+    TTS_RESCALE_COLUMN("", TTS_CHECK_RANGE);
 }
 
 void tts_rescale(const tts_rescale_t *job) {
-    column_t column;
+    tts_column_t column;
     column.biases = job->biases;
     column.multipliers_end = job->multipliers + job->rows;
     column.offset = -2 * job->rows;
@@ -56,11 +56,11 @@ void tts_rescale(const tts_rescale_t *job) {
         column.output_end = job->output + end;
         if (job->other) {
             column.other_end = job->other + end;
-            rescale_adding(&column);
+            tts_rescale_adding(&column);
         } else if (job->wraps) {
-            rescale_wrapping(&column);
+            tts_rescale_wrapping(&column);
         } else {
-            rescale_plain(&column);
+            tts_rescale_plain(&column);
         }
     }
 }

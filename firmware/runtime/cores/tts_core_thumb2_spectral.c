@@ -6,7 +6,7 @@
 // clang-format off
 /* Steps to the next point, and rotates it by the next twiddle. Each part meets the cosine (r12)
  * and the sine (lr) in two halves, as in tts_scale. */
-#define NEXT_ROTATED(re, im)                                                                       \
+#define TTS_NEXT_ROTATED(re, im)                                                                   \
     "add r0, r2;  ldr r4, [r0];  ldr lr, [r1], #4;  sxth r12, lr;  asr lr, #16  \n"                \
     "uxth r5, r4;  asrs r4, #16                                                 \n"                \
     "mul " re ", r5, r12;  asrs " re ", #16;  mla " re ", r4, r12, " re "       \n"                \
@@ -16,7 +16,7 @@
     "mla " im ", r4, r12, " im ";  mul r12, r5;  add " im ", " im ", r12, asr #16 \n"
 
 /* The butterflies of one group: r4 and r5 hold a, r6 and r7 b, r8 and r9 c, r10 and r11 d. */
-static __attribute__((noinline)) void join(tts_complex_t *group, const int16_t *twiddles,
+static __attribute__((noinline)) void tts_join_group(tts_complex_t *group, const int16_t *twiddles,
                                            int32_t span) {
     register tts_complex_t *point __asm__("r0") = group;
     register const int16_t *twiddle __asm__("r1") = twiddles;
@@ -24,9 +24,9 @@ static __attribute__((noinline)) void join(tts_complex_t *group, const int16_t *
     __asm__ volatile(
         "push {r7};  adds r3, r0, r2                                            \n"
         "1:                                                                     \n"
-        NEXT_ROTATED("r6", "r7")
-        NEXT_ROTATED("r8", "r9")
-        NEXT_ROTATED("r10", "r11")
+        TTS_NEXT_ROTATED("r6", "r7")
+        TTS_NEXT_ROTATED("r8", "r9")
+        TTS_NEXT_ROTATED("r10", "r11")
         "subs r0, r2;  sub r12, r0, r2, lsl #1;  ldm r12, {r4, r5}              \n"
         "rsb lr, r8, r4, asr #1;  add r4, r8, r4, asr #1                        \n" /* a and c */
         "rsb r8, r9, r5, asr #1;  add r5, r9, r5, asr #1                        \n"
@@ -45,7 +45,7 @@ static __attribute__((noinline)) void join(tts_complex_t *group, const int16_t *
 
 void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddles) {
     for (tts_complex_t *group = points; group != points + TTS_POINTS; group += 4 * span) {
-        join(group, twiddles, span);
+        tts_join_group(group, twiddles, span);
     }
 }
 

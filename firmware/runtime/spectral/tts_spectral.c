@@ -1,43 +1,44 @@
 #include "tts_spectral.h"
 
-TTS_INLINE tts_complex_t plus(tts_complex_t a, tts_complex_t b) {
+TTS_INLINE tts_complex_t tts_plus(tts_complex_t a, tts_complex_t b) {
     return (tts_complex_t){a.re + b.re, a.im + b.im};
 }
 
-TTS_INLINE tts_complex_t minus(tts_complex_t a, tts_complex_t b) {
+TTS_INLINE tts_complex_t tts_minus(tts_complex_t a, tts_complex_t b) {
     return (tts_complex_t){a.re - b.re, a.im - b.im};
 }
 
-TTS_INLINE tts_complex_t times_i(tts_complex_t a) {
+TTS_INLINE tts_complex_t tts_times_i(tts_complex_t a) {
     return (tts_complex_t){-a.im, a.re};
 }
 
-TTS_INLINE tts_complex_t conjugate(tts_complex_t a) {
+TTS_INLINE tts_complex_t tts_conjugate(tts_complex_t a) {
     return (tts_complex_t){a.re, -a.im};
 }
 
-TTS_INLINE tts_complex_t half(tts_complex_t a) {
+TTS_INLINE tts_complex_t tts_halved(tts_complex_t a) {
     return (tts_complex_t){a.re >> 1, a.im >> 1};
 }
 
 /* The factors are Q15, so the result is halved too. */
-TTS_INLINE tts_complex_t half_rotated(tts_complex_t a, int32_t cosine, int32_t sine) {
+TTS_INLINE tts_complex_t tts_half_rotated(tts_complex_t a, int32_t cosine, int32_t sine) {
     return (tts_complex_t){tts_scale(a.re, cosine) - tts_scale(a.im, sine),
                            tts_scale_add(a.re, sine, tts_scale(a.im, cosine))};
 }
 
 /* The four-point inverse transform, in place. */
-TTS_INLINE void butterfly(tts_complex_t *a, tts_complex_t *b, tts_complex_t *c, tts_complex_t *d) {
-    const tts_complex_t even_sum = plus(*a, *c), even_step = minus(*a, *c);
-    const tts_complex_t odd_sum = plus(*b, *d), odd_step = times_i(minus(*b, *d));
-    *a = plus(even_sum, odd_sum);
-    *b = plus(even_step, odd_step);
-    *c = minus(even_sum, odd_sum);
-    *d = minus(even_step, odd_step);
+TTS_INLINE void tts_butterfly(tts_complex_t *a, tts_complex_t *b, tts_complex_t *c,
+                              tts_complex_t *d) {
+    const tts_complex_t even_sum = tts_plus(*a, *c), even_step = tts_minus(*a, *c);
+    const tts_complex_t odd_sum = tts_plus(*b, *d), odd_step = tts_times_i(tts_minus(*b, *d));
+    *a = tts_plus(even_sum, odd_sum);
+    *b = tts_plus(even_step, odd_step);
+    *c = tts_minus(even_sum, odd_sum);
+    *d = tts_minus(even_step, odd_step);
 }
 
 #ifndef TTS_TUNED_SPECTRUM
-TTS_INLINE tts_complex_t bin(int32_t attenuation, int32_t phase) {
+TTS_INLINE tts_complex_t tts_bin(int32_t attenuation, int32_t phase) {
     const uint32_t below = (uint32_t)tts_max(attenuation, 0);
     const uint32_t magnitude = (uint32_t)tts_magnitudes[below % 1024] << 10 >> below / 1024;
     const int16_t *sine = tts_sine + (phase & (TTS_TURN - 1));
@@ -46,24 +47,25 @@ TTS_INLINE tts_complex_t bin(int32_t attenuation, int32_t phase) {
 }
 
 void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int16_t *phases) {
-    const int32_t first = bin(attenuations[0], phases[0]).re;
-    const int32_t last = bin(attenuations[TTS_POINTS], phases[TTS_POINTS]).re;
-    points[0] = half((tts_complex_t){first + last, first - last});
+    const int32_t first = tts_bin(attenuations[0], phases[0]).re;
+    const int32_t last = tts_bin(attenuations[TTS_POINTS], phases[TTS_POINTS]).re;
+    points[0] = tts_halved((tts_complex_t){first + last, first - last});
     for (int32_t low = 1, high = TTS_POINTS - 1; low <= high; low++, high--) {
-        const tts_complex_t a = bin(attenuations[low], phases[low]);
-        const tts_complex_t b = conjugate(bin(attenuations[high], phases[high]));
+        const tts_complex_t a = tts_bin(attenuations[low], phases[low]);
+        const tts_complex_t b = tts_conjugate(tts_bin(attenuations[high], phases[high]));
         const int16_t *sine = tts_sine + 2 * low;
-        const tts_complex_t even = half(plus(a, b));
-        const tts_complex_t odd = times_i(half_rotated(minus(a, b), sine[TTS_TURN / 4], sine[0]));
-        points[tts_point_order[low]] = plus(even, odd);
-        points[tts_point_order[high]] = conjugate(minus(even, odd));
+        const tts_complex_t even = tts_halved(tts_plus(a, b));
+        const tts_complex_t odd =
+            tts_times_i(tts_half_rotated(tts_minus(a, b), sine[TTS_TURN / 4], sine[0]));
+        points[tts_point_order[low]] = tts_plus(even, odd);
+        points[tts_point_order[high]] = tts_conjugate(tts_minus(even, odd));
     }
 }
 #endif
 
 #ifndef TTS_TUNED_FIRST_PASS
 /* Rotates by an eighth of a turn. */
-TTS_INLINE tts_complex_t diagonal(tts_complex_t a) {
+TTS_INLINE tts_complex_t tts_diagonal(tts_complex_t a) {
     const int32_t root_half = 23170;
     return (tts_complex_t){2 * tts_scale(a.re - a.im, root_half),
                            2 * tts_scale(a.re + a.im, root_half)};
@@ -71,13 +73,14 @@ TTS_INLINE tts_complex_t diagonal(tts_complex_t a) {
 
 void tts_first_pass(tts_complex_t *points) {
     for (tts_complex_t *p = points; p != points + TTS_POINTS; p += 8) {
-        tts_complex_t a = plus(p[0], p[4]), b = plus(p[1], p[5]);
-        tts_complex_t c = plus(p[2], p[6]), d = plus(p[3], p[7]);
-        tts_complex_t e = minus(p[0], p[4]), f = diagonal(minus(p[1], p[5]));
-        tts_complex_t g = times_i(minus(p[2], p[6])), h = times_i(diagonal(minus(p[3], p[7])));
-        butterfly(&a, &b, &c, &d);
+        tts_complex_t a = tts_plus(p[0], p[4]), b = tts_plus(p[1], p[5]);
+        tts_complex_t c = tts_plus(p[2], p[6]), d = tts_plus(p[3], p[7]);
+        tts_complex_t e = tts_minus(p[0], p[4]), f = tts_diagonal(tts_minus(p[1], p[5]));
+        tts_complex_t g = tts_times_i(tts_minus(p[2], p[6])),
+                      h = tts_times_i(tts_diagonal(tts_minus(p[3], p[7])));
+        tts_butterfly(&a, &b, &c, &d);
         p[0] = a, p[2] = b, p[4] = c, p[6] = d;
-        butterfly(&e, &f, &g, &h);
+        tts_butterfly(&e, &f, &g, &h);
         p[1] = e, p[3] = f, p[5] = g, p[7] = h;
     }
 }
@@ -88,11 +91,11 @@ void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddle
     for (tts_complex_t *group = points; group != points + TTS_POINTS; group += 4 * span) {
         const int16_t *twiddle = twiddles;
         for (tts_complex_t *p = group; p != group + span; p++, twiddle += 6) {
-            tts_complex_t a = half(p[0]);
-            tts_complex_t b = half_rotated(p[span], twiddle[0], twiddle[1]);
-            tts_complex_t c = half_rotated(p[2 * span], twiddle[2], twiddle[3]);
-            tts_complex_t d = half_rotated(p[3 * span], twiddle[4], twiddle[5]);
-            butterfly(&a, &b, &c, &d);
+            tts_complex_t a = tts_halved(p[0]);
+            tts_complex_t b = tts_half_rotated(p[span], twiddle[0], twiddle[1]);
+            tts_complex_t c = tts_half_rotated(p[2 * span], twiddle[2], twiddle[3]);
+            tts_complex_t d = tts_half_rotated(p[3 * span], twiddle[4], twiddle[5]);
+            tts_butterfly(&a, &b, &c, &d);
             p[0] = a, p[span] = b, p[2 * span] = c, p[3 * span] = d;
         }
     }
