@@ -45,3 +45,8 @@ class Manifest:
     def is_vocoder(self) -> bool:
         """Whether the build takes mel frames, not phoneme ids."""
         return self.voice_config["graph"] == "vocos"
+
+    @property
+    def mels(self) -> int:
+        """The values in one frame of a vocoder's input; 0 for a voice that takes ids."""
+        return self.voice_config["mels"] if self.voice_config["graph"] == "vocos" else 0

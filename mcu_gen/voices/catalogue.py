@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from mcu_gen.voices.config_types import Config
+from mcu_gen.voices.config_types import Config, NanoConfig
 from mcu_gen.voices.configs import HOP, N_FFT, nano_config
 from mcu_gen.voices.fields import Fields
 from mcu_gen.voices.shapes import checked_tensors
@@ -147,7 +147,7 @@ _STARTER_DIGESTS = (
 )
 
 
-def lineage_config(lineage: str) -> Config:
+def lineage_config(lineage: str) -> NanoConfig:
     """The sizes of a published nano lineage."""
     duration, acoustic, frame_blocks, dim, blocks = LINEAGES[lineage]
     sizes = {

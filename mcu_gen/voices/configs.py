@@ -44,7 +44,7 @@ def canonical_config(fields: Fields) -> Config:
     readers: dict[str, Callable[[Fields], Config]] = {
         "nano": nano_config,
         "piperlite": piperlite_config,
-        "vocos": _vocos_config,
+        "vocos": vocos_config,
     }
     return readers[fields.choice("graph", list(readers), "nano")](fields)
 
@@ -93,7 +93,8 @@ def piperlite_config(fields: Fields) -> PiperliteConfig:
     }
 
 
-def _vocos_config(fields: Fields) -> VocosConfig:
+def vocos_config(fields: Fields) -> VocosConfig:
+    """From a vocoder's sizes."""
     config = _convnext(fields)
     lookaheads = fields.integers("lookaheads", LOOKAHEAD)
     if len(lookaheads) != config["blocks"] + 1:

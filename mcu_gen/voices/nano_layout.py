@@ -3,10 +3,11 @@
 import math
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from mcu_gen.errors import McuGenError
 from mcu_gen.voices import configs
-from mcu_gen.voices.config_types import Config
+from mcu_gen.voices.config_types import NanoConfig
 from mcu_gen.voices.fields import Fields
 from mcu_gen.voices.shapes import expected_shapes
 
@@ -90,7 +91,7 @@ class Placement:
 class Layout:
     """The regions that a config's sizes imply."""
 
-    def __init__(self, config: Config, float_rows: bool) -> None:
+    def __init__(self, config: NanoConfig, float_rows: bool) -> None:
         self.config = config
         self.float_rows = float_rows
         self.blob_bytes = {"front": 0, "dec": 0}
@@ -101,7 +102,8 @@ class Layout:
 
     def defines(self) -> dict[str, int]:
         """What a header for this layout defines."""
-        config, n_fft = self.config, self.config["n_fft"]
+        config: dict[str, Any] = dict(self.config)
+        n_fft = self.config["n_fft"]
         defines = {"NANO_FORMAT_VERSION": 1, _WEIGHT_FORMAT: int(self.float_rows)}
         for name, (place, _) in _SIZES.items():
             part, _, key = place.rpartition(".")
@@ -137,7 +139,7 @@ def header_layout(text: str, source: str, sample_rate: int) -> Layout:
     )
     header = Fields({name: _number(value) for name, value in lines}, source)
     header.choice("NANO_FORMAT_VERSION", [1])
-    values: Config = {"sample_rate": sample_rate, "duration": {}, "acoustic": {}}
+    values: dict[str, Any] = {"sample_rate": sample_rate, "duration": {}, "acoustic": {}}
     for name, (place, allowed) in _SIZES.items():
         part, _, key = place.rpartition(".")
         values.get(part, values)[key] = header.integer(f"NANO_{name}", allowed)

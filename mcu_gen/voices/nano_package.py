@@ -31,7 +31,8 @@ def read_nano_package(folder: Path) -> Voice:
     _refuse_other_kinds(meta)
     layout = _layout(folder, meta)
     for key, config_key in _REPEATED_SIZES.items():
-        meta.choice(key, [layout.config[config_key]], layout.config[config_key])
+        size = layout.config.get(config_key)
+        meta.choice(key, [size], size)
     blobs = {}
     for blob, size in layout.blob_bytes.items():
         meta.choice(f"{blob}_bytes", [size], size)

@@ -6,7 +6,17 @@ from collections.abc import Iterable
 import numpy as np
 
 from mcu_gen.errors import McuGenError
-from mcu_gen.voices.config_types import Config
+from mcu_gen.voices.config_types import (
+    Acoustic,
+    Adapter,
+    Config,
+    Duration,
+    NanoConfig,
+    PiperliteConfig,
+    PiperliteDecoder,
+    VocosConfig,
+    stage_branches,
+)
 from mcu_gen.voices.configs import VOCOS_KERNEL
 from mcu_gen.voices.files import DOWNLOAD_AGAIN
 from mcu_gen.voices.voice import Tensors
@@ -24,7 +34,10 @@ _SAME_VOICE = "Check that the weights and their config belong to the same voice.
 
 def expected_shapes(config: Config) -> Shapes:
     """Name and PyTorch shape of every tensor of a canonical config."""
-    shapes = {"nano": _nano, "piperlite": _piperlite, "vocos": _vocos}[config["graph"]](config)
+    if config["graph"] == "nano":
+        shapes = _nano(config)
+    else:
+        shapes = _vocos(config) if config["graph"] == "vocos" else _piperlite(config)
     check_size(shapes.values())
     return shapes
 
@@ -85,7 +98,7 @@ def _residual_blocks(name: str, depth: int, width: int, kernel: int) -> Shapes:
     return shapes
 
 
-def _duration(config: Config, vocabulary: int) -> Shapes:
+def _duration(config: Duration, vocabulary: int) -> Shapes:
     width = config["hidden"]
     return {
         "duration.embedding.weight": (vocabulary, width),
@@ -95,7 +108,7 @@ def _duration(config: Config, vocabulary: int) -> Shapes:
     }
 
 
-def _acoustic(config: Config, vocabulary: int, outputs: int) -> Shapes:
+def _acoustic(config: Acoustic, vocabulary: int, outputs: int) -> Shapes:
     width, kernel = config["hidden"], config["kernel"]
     return {
         "acoustic.embedding.weight": (vocabulary, width),
@@ -107,7 +120,7 @@ def _acoustic(config: Config, vocabulary: int, outputs: int) -> Shapes:
     }
 
 
-def _convnext(config: Config, kernel: int) -> Shapes:
+def _convnext(config: NanoConfig | VocosConfig, kernel: int) -> Shapes:
     """The decoder from its first norm on."""
     dim, hidden = config["dim"], config["pw_hidden"]
 
@@ -126,7 +139,7 @@ def _convnext(config: Config, kernel: int) -> Shapes:
     return shapes | norm("decoder.final_norm") | _layer("decoder.head", config["n_fft"] + 2, dim)
 
 
-def _nano(config: Config) -> Shapes:
+def _nano(config: NanoConfig) -> Shapes:
     """In the order of upstream's blobs, which is how a nano package is read."""
     dim, kernel = config["dim"], config["embed_kernel"]
     return {
@@ -138,7 +151,7 @@ def _nano(config: Config) -> Shapes:
     }
 
 
-def _vocos(config: Config) -> Shapes:
+def _vocos(config: VocosConfig) -> Shapes:
     n_fft = config["n_fft"]
     return {
         **_layer("decoder.embed", config["dim"], config["mels"], VOCOS_KERNEL),
@@ -149,7 +162,7 @@ def _vocos(config: Config) -> Shapes:
     }
 
 
-def _piperlite(config: Config) -> Shapes:
+def _piperlite(config: PiperliteConfig) -> Shapes:
     duration, acoustic, decoder = config["duration"], config["acoustic"], config["decoder"]
     latent, channels = acoustic["out_channels"], decoder["channels"]
     shapes = _duration(duration, duration["vocab_size"])
@@ -161,7 +174,7 @@ def _piperlite(config: Config) -> Shapes:
         width = channels[stage + 1]
         shapes[f"decoder.up{stage}.weight"] = (channels[stage], width, up_kernel)
         shapes[f"decoder.up{stage}.bias"] = (width,)
-        for branch in decoder[f"stage{stage}_branches"]:
+        for branch in stage_branches(decoder)[stage]:
             for conv in ("conv1", "conv2"):
                 name = f"decoder.res{stage}.0.blocks.{branch}.{conv}"
                 shapes |= _layer(name, width, width, _BRANCH_KERNELS[branch])
@@ -169,7 +182,7 @@ def _piperlite(config: Config) -> Shapes:
     return shapes | (_post_filter(decoder) if decoder["post_filter_channels"] else {})
 
 
-def _adapter(config: Config, width: int) -> Shapes:
+def _adapter(config: Adapter, width: int) -> Shapes:
     shapes: Shapes = {}
     if "depthwise" in config["mode"]:
         shapes["acoustic.adapter.depthwise.weight"] = (width, 1, config["kernel"])
@@ -179,7 +192,7 @@ def _adapter(config: Config, width: int) -> Shapes:
     return shapes | {"acoustic.adapter.scale": (width,), "acoustic.adapter.bias": (width,)}
 
 
-def _post_filter(config: Config) -> Shapes:
+def _post_filter(config: PiperliteDecoder) -> Shapes:
     width, kernel = config["post_filter_channels"], config["post_filter_kernel"]
     shapes = _layer("decoder.post_filter.in_conv", width, 1, kernel)
     for index in range(config["post_filter_layers"]):

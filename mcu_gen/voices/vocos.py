@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from mcu_gen.errors import McuGenError
 from mcu_gen.voices import configs
 from mcu_gen.voices.catalogue import identified_voice
-from mcu_gen.voices.config_types import Config
+from mcu_gen.voices.config_types import VocosConfig
 from mcu_gen.voices.fields import Fields
 from mcu_gen.voices.voice import Tensors, Voice
 
@@ -36,7 +36,7 @@ def vocoder_voice(path: Path, fields: Fields, checkpoint: Tensors) -> Voice:
     return identified_voice(path.stem, config, tensors, ())
 
 
-def analysis_tensors(config: Config) -> Tensors:
+def analysis_tensors(config: VocosConfig) -> Tensors:
     """The window and filters of torchaudio's MelSpectrogram, which a checkpoint may leave out."""
     n_fft = config["n_fft"]
     hann = 0.5 - 0.5 * np.cos(2 * np.pi * np.arange(n_fft) / n_fft)
@@ -60,7 +60,7 @@ def _renamed(name: str) -> str:
     return name
 
 
-def _config(root: Fields) -> Config:
+def _config(root: Fields) -> VocosConfig:
     """The defaults are those of sopro 2.2."""
     fields = root.child("vocoder")
     if root.has("vocoder_streaming") or fields.get("band_limit_hz"):
@@ -70,7 +70,6 @@ def _config(root: Fields) -> Config:
         )
     blocks = fields.integer("num_layers", configs.DEPTH, 8)
     sizes = {
-        "graph": "vocos",
         "sample_rate": fields.get("sample_rate", 24000),
         "hop_length": fields.get("hop_length", configs.HOP),
         "n_fft": fields.get("n_fft", configs.N_FFT),
@@ -81,7 +80,7 @@ def _config(root: Fields) -> Config:
         "max_magnitude": fields.get("max_magnitude"),
         "lookaheads": _lookaheads(fields, blocks),
     }
-    return configs.canonical_config(Fields(sizes, fields.source, fields.prefix))
+    return configs.vocos_config(Fields(sizes, fields.source, fields.prefix))
 
 
 def _lookaheads(fields: Fields, blocks: int) -> list[int]:
