@@ -40,9 +40,17 @@ class Layer:
     multipliers: Ints | None = None
     biases: Ints | None = None
     shift: int = 0
-    gains: tuple[int, int] = (0, 0)
+    one: int = 0  # input and extend: the code for 1.0 in the channels that the runtime fills in
+    slope: int = 0  # leaky: Q15
+    input_gain: int = 0  # add: Q14
+    other_gain: int = 0  # of the second input; add: Q14, dense: over 2**shift
     exponent: int = 0
     epsilon: int = 0
+
+    @property
+    def gains(self) -> tuple[int, int]:
+        """The members of `tts_layer_t.gains`."""
+        return self.one or self.slope or self.input_gain, self.other_gain
 
     @property
     def name(self) -> str:
@@ -107,15 +115,15 @@ class _Quantizer:
             case ops.Embed():
                 one = max(math.floor(1 / layer.format.scale), 1)
                 table = _codes(op.table * one)
-                return replace(layer, format=Format(1 / one), weights=table, gains=(one, 0))
+                return replace(layer, format=Format(1 / one), weights=table, one=one)
             case ops.Repeat() | ops.Take():
                 scale = self._scale(op.inputs[0])
                 one = min(round(1 / scale), FULL_SCALE)
-                return replace(layer, inputs=(), format=Format(scale), gains=(one, 0))
+                return replace(layer, inputs=(), format=Format(scale), one=one)
             case ops.Extend():
                 coarser = Format(self._scale(op.inputs[0]) * 2**_FOLDED_INPUT_SHIFT)
                 layer = replace(layer, kind="extend", format=coarser, shift=_FOLDED_INPUT_SHIFT)
-                return replace(layer, gains=(_FOLDED_ONE, 0))
+                return replace(layer, one=_FOLDED_ONE)
             case ops.Convolution():
                 return self._convolution(layer, op)
             case ops.Norm():
@@ -124,7 +132,7 @@ class _Quantizer:
                 return _table(layer, op, self._scale(op.inputs[0]))
             case ops.Leaky():
                 same = Format(self._scale(op.inputs[0]))
-                return replace(layer, kind="leaky", format=same, gains=(round(op.slope * 2**15), 0))
+                return replace(layer, kind="leaky", format=same, slope=round(op.slope * 2**15))
             case ops.Add():
                 return self._add(layer, op)
         return layer
@@ -160,8 +168,9 @@ class _Quantizer:
         first, second = (g * self._scale(x) for g, x in zip(op.gains, op.inputs, strict=True))
         # Q14 gains stay under 2.
         scale = max(layer.format.scale, first / 1.99, second / 1.99)
+        layer = replace(layer, kind="add", format=Format(scale))
         gains = round(first / scale * 2**14), round(second / scale * 2**14)
-        return replace(layer, kind="add", format=Format(scale), gains=gains)
+        return replace(layer, input_gain=gains[0], other_gain=gains[1])
 
     def _rescale(self, layer: Layer, sums: Sums) -> Layer:
         """Give the layer the largest shift at which its rescaling provably fits 32 bits."""
@@ -179,7 +188,7 @@ class _Quantizer:
             largest = np.abs(multipliers) * sums.largest / 2**16 + 1 + np.abs(biases)
             fits = max(np.abs(multipliers).max(), gain) <= FULL_SCALE
             if fits and largest.max() + gain * LARGEST_INPUT <= LARGEST_SUM:
-                layer = replace(layer, format=form, shift=shift, gains=(0, gain))
+                layer = replace(layer, format=form, shift=shift, other_gain=gain)
                 return replace(layer, multipliers=_whole(multipliers), biases=_whole(biases))
         raise McuGenError(
             f"The weights of {layer.name} are too large for 32-bit sums. Check the voice file."
