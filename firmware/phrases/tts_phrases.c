@@ -5,208 +5,211 @@
 
 #include "tts_phrase_data.h"
 
-enum { ID_PAD, ID_BEGIN, ID_END };
+enum { TTS_ID_PAD, TTS_ID_BEGIN, TTS_ID_END };
 
 typedef struct {
     uint8_t *ids;
     size_t capacity;
     size_t count; /* goes on past the capacity */
-} output_t;
+} tts_phrase_output_t;
 
-static void put(output_t *out, uint8_t id) {
+static void tts_phrase_put(tts_phrase_output_t *out, uint8_t id) {
     if (out->count < out->capacity) {
         out->ids[out->count] = id;
     }
     out->count++;
 }
 
-static void put_symbol(output_t *out, uint8_t id) {
-    put(out, id);
-#if IS_PADDED
-    put(out, ID_PAD);
+static void tts_phrase_put_symbol(tts_phrase_output_t *out, uint8_t id) {
+    tts_phrase_put(out, id);
+#if TTS_IS_PADDED
+    tts_phrase_put(out, TTS_ID_PAD);
 #endif
 }
 
-static void put_symbols(output_t *out, const uint8_t *ids, size_t count) {
+static void tts_phrase_put_symbols(tts_phrase_output_t *out, const uint8_t *ids, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        put_symbol(out, ids[i]);
+        tts_phrase_put_symbol(out, ids[i]);
     }
 }
 
-#if HAS_SLOTS
+#if TTS_HAS_SLOTS
 /* A sign, a point, and at most two parts for each of ten digits. */
-#define MAX_PARTS 22
-#define MAX_PLACES 9
+#define TTS_MAX_PARTS 22
+#define TTS_MAX_PLACES 9
 
 typedef struct {
-    uint8_t parts[MAX_PARTS];
+    uint8_t parts[TTS_MAX_PARTS];
     uint8_t count;
     bool is_one;
-} words_t;
+} tts_phrase_words_t;
 
-static void add(words_t *words, uint32_t part) {
+static void tts_phrase_add(tts_phrase_words_t *words, uint32_t part) {
     words->parts[words->count++] = (uint8_t)part;
 }
 
 /* 1 to 999. */
-static void add_group(words_t *words, uint32_t group, bool follows_more) {
+static void tts_phrase_add_group(tts_phrase_words_t *words, uint32_t group, bool follows_more) {
     uint32_t rest = group % 100;
     if (group >= 100) {
-        add(words, PART_100 - 1 + group / 100);
+        tts_phrase_add(words, TTS_PART_100 - 1 + group / 100);
     }
     if (rest > 0) {
         if (rest < 10 && (follows_more || group >= 100)) {
-            add(words, PART_NO_TENS);
+            tts_phrase_add(words, TTS_PART_NO_TENS);
         }
-        add(words, rest);
+        tts_phrase_add(words, rest);
     }
 }
 
-static void add_whole(words_t *words, uint32_t whole) {
-    static const uint8_t scales[] = {PART_BILLION, PART_MILLION, PART_THOUSAND};
+static void tts_phrase_add_whole(tts_phrase_words_t *words, uint32_t whole) {
+    static const uint8_t scales[] = {TTS_PART_BILLION, TTS_PART_MILLION, TTS_PART_THOUSAND};
     uint32_t size = 1000000000;
     uint32_t previous = 0;
     if (whole == 0) {
-        add(words, 0);
+        tts_phrase_add(words, 0);
     }
     for (size_t scale = 0; size > 0; scale++, size /= 1000) {
         uint32_t group = whole / size % 1000;
         if (size == 1000 && group == 1) {
-            add(words, PART_ONE_THOUSAND);
+            tts_phrase_add(words, TTS_PART_ONE_THOUSAND);
         } else if (size == 1 && group > 0) {
             if (previous > 0 && group < 100) {
-                add(words, PART_NO_HUNDREDS);
+                tts_phrase_add(words, TTS_PART_NO_HUNDREDS);
             }
-            add_group(words, group, whole >= 1000);
+            tts_phrase_add_group(words, group, whole >= 1000);
         } else if (group > 0) {
-            add_group(words, group, false);
-            add(words, scales[scale]);
+            tts_phrase_add_group(words, group, false);
+            tts_phrase_add(words, scales[scale]);
         }
         previous = group;
     }
 }
 
 /* The digits of `number`, from the one that is worth `size` down. */
-static void add_digits(words_t *words, uint32_t number, uint32_t size) {
+static void tts_phrase_add_digits(tts_phrase_words_t *words, uint32_t number, uint32_t size) {
     for (; size > 0; size /= 10) {
-        add(words, number / size % 10);
+        tts_phrase_add(words, number / size % 10);
     }
 }
 
 /* Times and years are pairs alike: "seven oh five", "nineteen oh five". */
-static void add_pair(words_t *words, uint32_t first, uint32_t second) {
-    add(words, first);
+static void tts_phrase_add_pair(tts_phrase_words_t *words, uint32_t first, uint32_t second) {
+    tts_phrase_add(words, first);
     if (second > 0) {
-        add(words, second < 10 ? PART_BEFORE_FEW_MINUTES : PART_BEFORE_MINUTES);
-        add(words, second);
-        add(words, PART_AFTER_MINUTES);
+        tts_phrase_add(words, second < 10 ? TTS_PART_BEFORE_FEW_MINUTES : TTS_PART_BEFORE_MINUTES);
+        tts_phrase_add(words, second);
+        tts_phrase_add(words, TTS_PART_AFTER_MINUTES);
     }
 }
 
-static bool is_year(int32_t amount, uint8_t style) {
-    return (style == STYLE_YEAR || style == STYLE_RECENT_YEAR) &&
-           amount >= (style == STYLE_YEAR ? FIRST_YEAR : FIRST_RECENT_YEAR) &&
-           amount <= LAST_YEAR && amount % 1000 >= 10;
+static bool tts_phrase_is_year(int32_t amount, uint8_t style) {
+    return (style == TTS_STYLE_YEAR || style == TTS_STYLE_RECENT_YEAR) &&
+           amount >= (style == TTS_STYLE_YEAR ? TTS_FIRST_YEAR : TTS_FIRST_RECENT_YEAR) &&
+           amount <= TTS_LAST_YEAR && amount % 1000 >= 10;
 }
 
-static bool add_number(words_t *words, int32_t amount, int32_t places, uint8_t style) {
+static bool tts_phrase_add_number(tts_phrase_words_t *words, int32_t amount, int32_t places,
+                                  uint8_t style) {
     uint32_t magnitude = amount < 0 ? 0u - (uint32_t)amount : (uint32_t)amount;
     uint32_t size = 1;
-    if (places < 0 || places > MAX_PLACES) {
+    if (places < 0 || places > TTS_MAX_PLACES) {
         return false;
     }
-    if (places == 0 && is_year(amount, style)) {
-        add_pair(words, magnitude / 100, magnitude % 100);
+    if (places == 0 && tts_phrase_is_year(amount, style)) {
+        tts_phrase_add_pair(words, magnitude / 100, magnitude % 100);
         if (magnitude % 100 == 0) {
-            add(words, PART_ON_THE_24_HOUR);
+            tts_phrase_add(words, TTS_PART_ON_THE_24_HOUR);
         }
-    } else if (places == 0 && style == STYLE_CODE && amount >= FIRST_CODE) {
+    } else if (places == 0 && style == TTS_STYLE_CODE && amount >= TTS_FIRST_CODE) {
         while (magnitude / size >= 10) {
             size *= 10;
         }
-        add_digits(words, magnitude, size);
+        tts_phrase_add_digits(words, magnitude, size);
     } else {
         for (int32_t place = 0; place < places; place++) {
             size *= 10;
         }
         if (amount < 0) {
-            add(words, PART_MINUS);
+            tts_phrase_add(words, TTS_PART_MINUS);
         }
-        add_whole(words, magnitude / size);
+        tts_phrase_add_whole(words, magnitude / size);
         if (places > 0) {
-            add(words, PART_POINT);
-            add_digits(words, magnitude, size / 10);
+            tts_phrase_add(words, TTS_PART_POINT);
+            tts_phrase_add_digits(words, magnitude, size / 10);
         }
     }
     words->is_one = magnitude == 1 && places == 0;
     return true;
 }
 
-static bool add_time(words_t *words, uint32_t hour, uint32_t minute, uint8_t style) {
+static bool tts_phrase_add_time(tts_phrase_words_t *words, uint32_t hour, uint32_t minute,
+                                uint8_t style) {
     if (hour > 23 || minute > 59) {
         return false;
     }
-    add_pair(words, style == STYLE_TIME_12 ? (hour + 11) % 12 + 1 : hour, minute);
+    tts_phrase_add_pair(words, style == TTS_STYLE_TIME_12 ? (hour + 11) % 12 + 1 : hour, minute);
     if (minute == 0) {
-        uint32_t usual = hour >= 1 && hour <= 12 ? PART_ON_THE_HOUR : PART_ON_THE_24_HOUR;
-        add(words, style == STYLE_TIME ? usual : PART_ON_THE_BARE_HOUR);
+        uint32_t usual = hour >= 1 && hour <= 12 ? TTS_PART_ON_THE_HOUR : TTS_PART_ON_THE_24_HOUR;
+        tts_phrase_add(words, style == TTS_STYLE_TIME ? usual : TTS_PART_ON_THE_BARE_HOUR);
     }
-    if (style == STYLE_TIME_12) {
-        add(words, hour < 12 ? PART_AM : PART_PM);
+    if (style == TTS_STYLE_TIME_12) {
+        tts_phrase_add(words, hour < 12 ? TTS_PART_AM : TTS_PART_PM);
     }
     return true;
 }
 
-static bool take(words_t *words, const tts_value_t *value, uint8_t style) {
+static bool tts_phrase_take(tts_phrase_words_t *words, const tts_value_t *value, uint8_t style) {
     words->count = 0;
     words->is_one = false;
-    if (style < STYLE_TIME) {
-        return !value->is_time && add_number(words, value->amount, value->places, style);
+    if (style < TTS_STYLE_TIME) {
+        return !value->is_time && tts_phrase_add_number(words, value->amount, value->places, style);
     }
     return value->is_time &&
-           add_time(words, (uint32_t)value->amount, (uint32_t)value->places, style);
+           tts_phrase_add_time(words, (uint32_t)value->amount, (uint32_t)value->places, style);
 }
 
-static void put_words(output_t *out, const words_t *words) {
+static void tts_phrase_put_words(tts_phrase_output_t *out, const tts_phrase_words_t *words) {
     for (size_t i = 0; i < words->count; i++) {
-        size_t start = part_starts[words->parts[i]];
-        size_t length = part_starts[words->parts[i] + 1] - start;
+        size_t start = tts_phrase_part_starts[words->parts[i]];
+        size_t length = tts_phrase_part_starts[words->parts[i] + 1] - start;
         if (i > 0 && length > 0) {
-            put_symbol(out, ID_SPACE);
+            tts_phrase_put_symbol(out, TTS_ID_SPACE);
         }
-        put_symbols(out, part_ids + start, length);
+        tts_phrase_put_symbols(out, tts_phrase_part_ids + start, length);
     }
 }
 
-static bool holds(int step, const words_t *words) {
-    if (step == STEP_IF_ONE || step == STEP_IF_MANY) {
-        return words->is_one == (step == STEP_IF_ONE);
+static bool tts_phrase_holds(int step, const tts_phrase_words_t *words) {
+    if (step == TTS_STEP_IF_ONE || step == TTS_STEP_IF_MANY) {
+        return words->is_one == (step == TTS_STEP_IF_ONE);
     }
-    return starts_with_vowel[words->parts[0]] == (step == STEP_IF_VOWEL);
+    return tts_phrase_starts_with_vowel[words->parts[0]] == (step == TTS_STEP_IF_VOWEL);
 }
 #endif
 
 /* Returns whether the values suit the script's slots. */
-static bool run(const uint8_t *script, const tts_value_t *values, size_t count, output_t *out) {
-#if HAS_SLOTS
-    words_t words = {{0}, 0, false};
+static bool tts_phrase_run(const uint8_t *script, const tts_value_t *values, size_t count,
+                           tts_phrase_output_t *out) {
+#if TTS_HAS_SLOTS
+    tts_phrase_words_t words = {{0}, 0, false};
 #else
     (void)values;
 #endif
-    for (int step; (step = *script >> LENGTH_BITS) != STEP_END;) {
-        size_t length = *script++ & ((1u << LENGTH_BITS) - 1);
-        if (step == STEP_TEXT) {
-            put_symbols(out, script, length);
-#if HAS_SLOTS
-        } else if (step == STEP_TAKE) {
-            if (count == 0 || !take(&words, values++, *script)) {
+    for (int step; (step = *script >> TTS_LENGTH_BITS) != TTS_STEP_END;) {
+        size_t length = *script++ & ((1u << TTS_LENGTH_BITS) - 1);
+        if (step == TTS_STEP_TEXT) {
+            tts_phrase_put_symbols(out, script, length);
+#if TTS_HAS_SLOTS
+        } else if (step == TTS_STEP_TAKE) {
+            if (count == 0 || !tts_phrase_take(&words, values++, *script)) {
                 return false;
             }
             count--;
-        } else if (step == STEP_SAY) {
-            put_words(out, &words);
-        } else if (holds(step, &words)) {
-            put_symbols(out, script, length);
+        } else if (step == TTS_STEP_SAY) {
+            tts_phrase_put_words(out, &words);
+        } else if (tts_phrase_holds(step, &words)) {
+            tts_phrase_put_symbols(out, script, length);
 #endif
         }
         script += length;
@@ -216,15 +219,16 @@ static bool run(const uint8_t *script, const tts_value_t *values, size_t count, 
 
 int tts_phrase_ids(tts_phrase_t phrase, const tts_value_t *values, size_t count, uint8_t *ids,
                    size_t capacity) {
-    output_t out = {ids, capacity < TTS_MAX_TOKENS ? capacity : TTS_MAX_TOKENS, 0};
+    tts_phrase_output_t out = {ids, capacity < TTS_MAX_TOKENS ? capacity : TTS_MAX_TOKENS, 0};
     if ((unsigned)phrase >= (unsigned)TTS_PHRASES || !ids || (count > 0 && !values)) {
         return TTS_ERROR_ARGUMENT;
     }
-    put_symbol(&out, ID_BEGIN);
-    if (!run(scripts + script_starts[phrase], values, count, &out)) {
+    tts_phrase_put_symbol(&out, TTS_ID_BEGIN);
+    if (!tts_phrase_run(tts_phrase_scripts + tts_phrase_script_starts[phrase], values, count,
+                        &out)) {
         return TTS_ERROR_ARGUMENT;
     }
-    put(&out, ID_END);
+    tts_phrase_put(&out, TTS_ID_END);
     return out.count <= out.capacity ? (int)out.count : TTS_ERROR_COUNT;
 }
 

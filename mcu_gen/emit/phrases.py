@@ -1,7 +1,7 @@
 """Compiles a phrase file into C, so that a board speaks with no host."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
 
@@ -9,17 +9,19 @@ from anyascii import anyascii
 
 from mcu_gen.emit.render import Files, copy_sources, render
 from mcu_gen.errors import McuGenError
+from mcu_gen.harness.phrases import PhraseCheck
 from mcu_gen.progress import progress
 from mcu_gen.resources import FIRMWARE
 from mcu_gen.text.frontend import Frontend, Warnings
 from mcu_gen.text.inputs import read_table
 from mcu_gen.text.phrase_plan import PhrasePlan, PhraseStep, Planner
-from mcu_gen.text.slots import MAX_DIGITS, Style
+from mcu_gen.text.slots import MAX_DIGITS, Number, Style
 from mcu_gen.text.spoken import addresses, dates
 
 MAX_PHRASES = 5000
 MAX_NAME = 48
 MAX_TEXT = 1000
+_MOST_FAULTS = 50
 _LENGTH_BITS = 5  # of a step's first byte, below its kind
 
 Slots = dict[str, list[str]]  # "number" or "time" for each slot, by lower-case phrase name
@@ -31,10 +33,13 @@ class CompiledPhrases:
 
     files: Files
     slots: Slots
+    words: dict[str, str] = field(default_factory=dict)  # as spoken, with a sample in each slot
+    checks: list[PhraseCheck] = field(default_factory=list)  # for the manifest
 
 
 @dataclass(frozen=True)
 class _Row:
+    line: int
     place: str
     name: str
     text: str
@@ -42,9 +47,21 @@ class _Row:
 
 def compile_phrases(path: str | Path, frontend: Frontend, prefix: str) -> CompiledPhrases:
     """Return the C for the CSV file of names and texts at `path`."""
-    rows = _read_rows(path)
+    faults: list[tuple[int, str]] = []
+    rows = _read_rows(path, faults)
     planner, report = Planner(frontend), Warnings()
-    plans = [_plan(row, planner, report) for row in progress(rows, "Phrases")]
+    plans = []
+    for row in progress(rows, "Phrases"):
+        try:
+            plans.append(_plan(row, planner, report))
+        except McuGenError as error:
+            faults.append((row.line, str(error)))
+    if faults:
+        shown = [message for _, message in sorted(faults)[:_MOST_FAULTS]]
+        more = len(faults) - len(shown)
+        raise McuGenError("\n".join(shown + [f"{more:,} more rows have faults."] * (more > 0)))
+    if not rows:
+        raise McuGenError(f"{path} has no phrases. Add a row such as: ready,I am ready.")
     scripts = [_script(plan) for plan in plans]
     slots = {row.name: plan.slots for row, plan in zip(rows, plans, strict=True)}
     words = planner.words if any(slots.values()) else None
@@ -72,29 +89,39 @@ def compile_phrases(path: str | Path, frontend: Frontend, prefix: str) -> Compil
     files = copy_sources(sorted((FIRMWARE / "phrases").glob("*.[ch]")), "src", prefix)
     for name in ("phrases.h", "phrase_data.h"):
         files[f"src/{prefix}_{name}"] = render(f"phrases/tts_{name}", prefix, **context)
-    return CompiledPhrases(files, slots)
+    said = {row.name: plan.words for row, plan in zip(rows, plans, strict=True)}
+    checks = [_check(row.name, plan) for row, plan in zip(rows, plans, strict=True)]
+    return CompiledPhrases(files, slots, said, checks)
 
 
-def _read_rows(path: str | Path) -> list[_Row]:
+def _check(name: str, plan: PhrasePlan) -> PhraseCheck:
+    values = [
+        ("number", each.scaled, each.places)
+        if isinstance(each, Number)
+        else ("time", each.hour, each.minute)
+        for each in plan.sample
+    ]
+    return {"phrase": name, "values": list(map(list, values)), "ids": [bytes(plan.ids).hex()]}
+
+
+def _read_rows(path: str | Path, faults: list[tuple[int, str]]) -> list[_Row]:
+    """Return the sound rows, and add the line and the message of each other to `faults`."""
     rows: dict[str, _Row] = {}
     for line, written, text in read_table(path, ("name", "text")):
         name = "_".join(re.findall("[a-z0-9]+", anyascii(written[: 2 * MAX_NAME]).lower()))
         place = f"{path}, line {line}"
         if not name or max(len(name), len(written)) > MAX_NAME:
-            raise McuGenError(
-                f"{place}: give the phrase a name of 1 to {MAX_NAME} letters or digits."
-            )
-        if name in rows:
-            raise McuGenError(
-                f"{place}: the name {name} is taken ({rows[name].place}). Rename one."
-            )
-        if len(text) > MAX_TEXT:
-            raise McuGenError(f"{place}: the text is over {MAX_TEXT:,} characters. Split it.")
-        if len(rows) == MAX_PHRASES:
+            fault = f"give the phrase a name of 1 to {MAX_NAME} letters or digits."
+        elif name in rows:
+            fault = f"the name {name} is taken by line {rows[name].line}. Rename one."
+        elif len(text) > MAX_TEXT:
+            fault = f"the text is over {MAX_TEXT:,} characters. Split it."
+        elif len(rows) == MAX_PHRASES:
             raise McuGenError(f"{path} has over {MAX_PHRASES:,} phrases. Give fewer.")
-        rows[name] = _Row(place, name, " ".join(text.split()))
-    if not rows:
-        raise McuGenError(f"{path} has no phrases. Add a row such as: ready,I am ready.")
+        else:
+            rows[name] = _Row(line, place, name, " ".join(text.split()))
+            continue
+        faults.append((line, f"{place}: {fault}"))
     return list(rows.values())
 
 

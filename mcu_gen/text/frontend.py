@@ -90,6 +90,11 @@ class Frontend:
             raise McuGenError(NOTHING_TO_SAY)
         return self.alphabet.frame(symbols)
 
+    def words(self, text: str) -> str:
+        """Return `text` as it is spoken."""
+        parts = self._pieces(text, lambda _: None)
+        return " ".join(part.text for part in parts if isinstance(part, Utterance))
+
     def symbols(self, text: str, report: Warn) -> list[int]:
         """Return the unframed ids of `text`, with a space between its sentences."""
         ids: list[int] = []

@@ -61,6 +61,9 @@ class PhrasePlan:
     steps: Steps
     slots: list[str]  # the kind of each: "number" or "time"
     digits: int
+    sample: list[Value]  # one for each slot, and what the host makes of the phrase with them
+    words: str
+    ids: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -126,7 +129,10 @@ class Planner:
         room = self.frontend.alphabet.max_symbols
         digits = max(n for n in range(DEFAULT_DIGITS, MAX_DIGITS + 1) if longest(n) <= room)
         kinds = ["time" if slot.style >= Style.TIME else "number" for slot in slots]
-        return PhrasePlan(_steps(phrase.usual, slots), kinds, digits)
+        sample = [_TIMES[0] if kind == "time" else _NUMBERS[0] for kind in kinds]
+        words = self.frontend.words(phrase.sentence(-1, None))
+        ids = self.frontend.alphabet.frame(phrase.usual)
+        return PhrasePlan(_steps(phrase.usual, slots), kinds, digits, sample, words, ids)
 
     def _check_length(self, length: int, advice: str) -> None:
         if length > (room := self.frontend.alphabet.max_symbols):
@@ -150,7 +156,7 @@ class _Phrase:
         values = self._planner.times if time else self._planner.numbers
         return _STYLES[time and time.lower()], values
 
-    def _sentence(self, index: int, value: Value | None) -> str:
+    def sentence(self, index: int, value: Value | None) -> str:
         """Write `value` in one slot and the usual values in the others."""
 
         def fill(mark: re.Match[str]) -> str:
@@ -162,7 +168,7 @@ class _Phrase:
         return _SLOT.sub(fill, self._text)
 
     def _fill(self, index: int, value: Value | None) -> list[int]:
-        return self._planner.frontend.symbols(self._sentence(index, value), self._report)
+        return self._planner.frontend.symbols(self.sentence(index, value), self._report)
 
     def slot(self, index: int) -> _Slot:
         """Return the slot in the first style that reads every sample value rightly."""
@@ -176,7 +182,7 @@ class _Phrase:
             failures.append(wrong)
         raise McuGenError(
             f"The board cannot fill {self.marks[index][0]} here, as its value changes how the "
-            f"words are read: {self._sentence(index, max(failures, key=values.index))!r}. "
+            f"words are read: {self.sentence(index, max(failures, key=values.index))!r}. "
             'Set it apart with spaces and write its unit after it, as in "{number} dollars", '
             "or use {time} or {time12}."
         )

@@ -3,6 +3,7 @@
 import csv
 import ctypes
 import functools
+import json
 import re
 import subprocess
 from pathlib import Path
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from mcu_gen.emit.phrases import compile_phrases
 from mcu_gen.errors import McuGenError
 from mcu_gen.harness.engine import Engine
+from mcu_gen.harness.phrases import wrong_phrases
 from mcu_gen.text import Frontend
 from mcu_gen.toolchains.host import compile_host
 from text_voices import config, frontend
@@ -222,6 +224,25 @@ def test_files_as_people_save_them(tmp_path, text):
 def test_refused_files(tmp_path, text, message):
     with pytest.raises(McuGenError, match=message):
         compile_text(tmp_path, text)
+
+
+def test_every_bad_row_is_reported_at_once(tmp_path):
+    with pytest.raises(McuGenError) as refusal:
+        compile_text(tmp_path, "name,text\na,{x}\nb,Fine.\nb,Twice.\n*,Hi\nc,\n")
+    assert re.findall(r"csv, line (\d)", str(refusal.value)) == ["2", "4", "5", "6"]
+
+
+def test_the_checks_catch_garbled_ids(tmp_path):
+    texts = ["Ready.", "It is {number}°C at {time}."]
+    compiled = compile_phrases(write_phrases(tmp_path, texts), frontend(), "tts")
+    assert compiled.words["p1"].startswith("It is seventy three degrees Celsius at seven")
+    source, flags = emit(tmp_path, texts, frontend())
+    checks = json.loads(json.dumps(compiled.checks))
+    library = compile_host([source], tmp_path / "good", shared=True, flags=flags)
+    assert wrong_phrases(library, "tts", list(compiled.slots), checks) == []
+    emit(tmp_path, ["Steady.", texts[1]], frontend())
+    library = compile_host([source], tmp_path / "bad", shared=True, flags=flags)
+    assert wrong_phrases(library, "tts", list(compiled.slots), checks) == ["p0"]
 
 
 @settings(max_examples=100)
