@@ -1,0 +1,50 @@
+/* Turns written text into spoken words and punctuation, a step at a time, by compiled rules. */
+#ifndef TTS_SPOKEN_H
+#define TTS_SPOKEN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The least and the most room that a step can use for its text, the terminator included. */
+#define TTS_SPOKEN_MIN 48
+#define TTS_SPOKEN_MAX 256
+/* A step looks at no more than this many bytes on either side of where it starts. */
+#define TTS_SPOKEN_SIGHT 256
+
+/* Spoken text is letters, spaces, ' and - inside words, the marks .,;:!?()" and these four. */
+#define TTS_SPOKEN_LETTER_A '@' /* the letter, where "A" is the article */
+#define TTS_SPOKEN_DASH '_'
+#define TTS_SPOKEN_OPEN_QUOTE '<'
+#define TTS_SPOKEN_CLOSE_QUOTE '>'
+
+enum {
+    TTS_SPOKEN_SENTENCE = 1,  /* a sentence ends after this step */
+    TTS_SPOKEN_PARAGRAPH = 2, /* and so does a paragraph */
+    TTS_SPOKEN_PAUSE = 4,     /* the text asks for `pause_ms` of silence */
+    TTS_SPOKEN_OPENS = 8,     /* a bracket or quote: drop the space that the next text starts with */
+    TTS_SPOKEN_SKIPPED = 16,  /* the step passed over characters that cannot be said */
+    TTS_SPOKEN_DOUBT = 32,    /* a date that could also have its day first */
+    TTS_SPOKEN_SAW_END = 64   /* the step looked at the terminator, so more text could change it */
+};
+
+typedef struct {
+    /* Set by the caller. */
+    const uint8_t *rules; /* one language's table */
+    const char *start;    /* rules look back no further, and take this for a sentence's start */
+    const char *fence;    /* NULL, or a place past the step's start from which on rules are blind */
+    char *text;           /* receives what is spoken, terminated */
+    size_t capacity;      /* of `text`, from TTS_SPOKEN_MIN. What is too long is read in pieces */
+    /* Set by each step. */
+    size_t length;
+    uint16_t pause_ms;
+    uint8_t flags;
+} tts_spoken_t;
+
+/* Reads one word, mark, number with its unit, date or the like at `at`, after any spaces. Returns
+ * where the next step starts, which is past `at` unless that is the terminator. Any bytes are safe.
+ *
+ * The texts of a sentence's steps join up as in print: " It", " is", " seven oh five", ".". A text
+ * may be empty. */
+const char *tts_spoken_step(tts_spoken_t *spoken, const char *at);
+
+#endif
