@@ -63,10 +63,13 @@ def find_port() -> str:
     return ports[0].device
 
 
-def open_port(port: str, target: str | None = None, baud: int = BAUD) -> serial.Serial:
-    """Open `port` for this program alone, with reads that never wait and DTR and RTS as needed."""
+def open_port(port: str, lines_reset: bool = False, baud: int = BAUD) -> serial.Serial:
+    """Open `port` for this program alone, with reads that never wait and DTR and RTS as needed.
+
+    A USB port's ids say what it needs. For any other, `lines_reset` keeps both lines released.
+    """
     spec = parse_port(port)
-    asserted = _wants_lines_asserted(spec.device, target)
+    asserted = _wants_lines_asserted(spec.device, lines_reset)
     dtr, rts = (asserted if line is None else bool(line) for line in (spec.dtr, spec.rts))
     try:
         opened = serial.serial_for_url(
@@ -90,13 +93,13 @@ def open_port(port: str, target: str | None = None, baud: int = BAUD) -> serial.
     return opened
 
 
-def _wants_lines_asserted(device: str, target: str | None) -> bool:
+def _wants_lines_asserted(device: str, lines_reset: bool) -> bool:
     """A USB stack, such as the Pico's, waits for DTR. Behind a bridge, the lines drive reset."""
     if "://" not in device:
         for port in list_ports.comports():
             if port.vid and _identity(port.device) == _identity(device):
                 return port.vid not in _BRIDGE_VENDORS and (port.vid, port.pid) != _ESP_USB_JTAG
-    return not (target or "").startswith("esp32")
+    return not lines_reset
 
 
 def _identity(device: str) -> str:

@@ -48,7 +48,10 @@ def _setting_rows() -> list[list[str]]:
     rows = []
     for target in TARGETS.values():
         for audio, output in target.wiring.outputs.items() if target.wiring else ():
-            pins = " ".join(f"{key}={signal.default}" for key, signal in output.signals.items())
+            pins = " ".join(
+                f"{key}={signal.default}" if signal.default else f"[{key}=PIN]"
+                for key, signal in output.signals.items()
+            )
             rows.append([target.name, f"audio={audio} {pins}"])
     return rows
 

@@ -21,11 +21,6 @@ from mcu_gen.toolchains.programs import INSTALL
 DRIVE_TIMEOUT_S = 10.0
 
 _BOOTSEL_BAUD = 1200
-_NUCLEO_DRIVE = DriveKind("NOD_F411RE", "MBED.HTM", rb"\?(code|auth)=0740")
-_PICO_DRIVES = {
-    "pico": DriveKind("RPI-RP2", "INFO_UF2.TXT", rb"Board-ID: RPI-RP2"),
-    "pico2": DriveKind("RP2350", "INFO_UF2.TXT", rb"Board-ID: RP2350"),
-}
 _NOT_COMPILED = "The firmware did not compile; the errors are above. The board is unchanged."
 _ESP_NOT_WRITTEN = (
     "The firmware was not written; the error is above. Close any serial monitor. If the chip did "
@@ -57,7 +52,7 @@ def _esp_lacks(build: Build | None) -> dict[str, str]:
 
 
 def _write_esp(build: Build, device: str | None, drive: Path | None) -> None:
-    project, chip, port = build.path / FOLDER, build.manifest.target, str(device)
+    project, chip, port = build.path / FOLDER, str(build.target.chip), str(device)
     if drive:
         raise McuGenError(f"{chip} is flashed over its serial port. Leave out --drive.")
     if idf := locate_idf():
@@ -81,12 +76,13 @@ def _was_compiled_elsewhere(build: Build) -> bool:
 
 
 def _write_nucleo(build: Build, device: str | None, drive: Path | None) -> None:
-    mounted, pyocd = find_drive(_NUCLEO_DRIVE, drive), locate("pyocd")
+    kind = _drive_kind(build)
+    mounted, pyocd = find_drive(kind, drive), locate("pyocd")
     if drive and not mounted:
-        raise McuGenError(f"{drive} is not the drive of a Nucleo-F411RE. Check --drive.")
+        raise McuGenError(f"{drive} is not the drive of a {build.target.name}. Check --drive.")
     if not (mounted or pyocd):
         raise McuGenError(
-            f"There is no {_NUCLEO_DRIVE.name} drive. Plug the board in and mount it, give "
+            f"There is no {kind.name} drive. Plug the board in and mount it, give "
             "--drive FOLDER, or get pyOCD with `pip install pyocd`."
         )
     with TemporaryDirectory() as folder:
@@ -97,10 +93,9 @@ def _write_nucleo(build: Build, device: str | None, drive: Path | None) -> None:
             log.info("Copying the firmware to %s", mounted)
             copy_to_drive(image, mounted)
             return
-        # pyOCD knows the F411 only from a downloaded pack. The F412xE has the same flash.
         probe = ["--uid", "stlink:", "--no-wait", "--connect", "under-reset"]
         vendor_tools.run(
-            [str(pyocd), "load", "--target", "stm32f412xe", *probe, image.name],
+            [str(pyocd), "load", "--target", str(build.target.chip), *probe, image.name],
             image.parent,
             "pyOCD did not write the firmware; its error is above. Check the USB cable, and that "
             "both CN2 jumpers are on.",
@@ -129,7 +124,7 @@ def _write_pico(build: Build, device: str | None, drive: Path | None) -> None:
         vendor_tools.run([cmake, "-B", "build", "-G", "Ninja", *paths], project, _NOT_COMPILED)
     vendor_tools.run([cmake, "--build", "build"], project, _NOT_COMPILED)
 
-    kind = _PICO_DRIVES[build.manifest.target]
+    kind = _drive_kind(build)
     mounted = find_drive(kind, drive)
     if device and not mounted:
         mounted = _restart_as_drive(device, kind, drive)
@@ -140,6 +135,11 @@ def _write_pico(build: Build, device: str | None, drive: Path | None) -> None:
         )
     log.info("Copying the firmware to %s", mounted)
     copy_to_drive(project / "build" / "firmware.uf2", mounted)
+
+
+def _drive_kind(build: Build) -> DriveKind:
+    assert build.target.drive
+    return build.target.drive
 
 
 def _restart_as_drive(device: str, kind: DriveKind, drive: Path | None) -> Path | None:

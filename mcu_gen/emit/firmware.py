@@ -48,7 +48,7 @@ def firmware_files(manifest: Manifest) -> Files:
     folder = _LAYOUTS[target.port].sources
     port = sorted([*(_BOARDS / "common").iterdir(), *(_BOARDS / target.port).iterdir()])
     signals = target.wiring.outputs[manifest.settings["audio"]].signals
-    pins = {key: pin_number(manifest.settings[key]) for key in signals}
+    pins = {key: pin_number(manifest.settings[key]) for key in signals if key in manifest.settings}
     settings = render("firmware/port_settings.h", manifest.prefix, manifest=manifest, pins=pins)
     return {
         **app_files(manifest, folder, _ring_samples(manifest, target)),

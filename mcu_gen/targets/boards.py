@@ -1,27 +1,12 @@
-"""Everything that `--target` can name."""
+"""Everything that `--target` can name. A board on a port that exists is one more row here."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
+from mcu_gen.host_tools.drives import DriveKind
 from mcu_gen.targets import cores, pins
-from mcu_gen.targets.cores import Core
-from mcu_gen.targets.pins import Wiring
+from mcu_gen.targets.target import Target
 
 KIB = 1024
-MIB = 1024 * KIB
-
-
-@dataclass(frozen=True)
-class Target:
-    """A core and, for a chip or board, what surrounds it. A limit that is None does not apply."""
-
-    name: str
-    core: Core
-    port: str | None = None  # folder under firmware/boards/
-    clock_mhz: int | None = None
-    ram_bytes: int | None = None  # left for the arena and stack, beside the firmware
-    flash_bytes: int | None = None  # left for the voice's code and weights, likewise
-    flash_mb_per_s: float | None = None  # where weights come over a serial flash bus
-    wiring: Wiring | None = None
 
 
 def _line_rate(bus_mhz: int, wires: int, line_bytes: int, command_clocks: int) -> float:
@@ -29,48 +14,135 @@ def _line_rate(bus_mhz: int, wires: int, line_bytes: int, command_clocks: int) -
     return round(bus_mhz * line_bytes / (command_clocks + 8 * line_bytes / wires), 1)
 
 
-# As the projects set them: dual I/O at 80 MHz, or quad I/O at a fraction of the core's clock.
-_ESP32_BUS = _line_rate(80, 2, 32, 24)
-_ESP32S3_BUS = _line_rate(80, 2, 64, 24)
-_PICO_BUS = _line_rate(100, 4, 8, 12)
-_PICO2_BUS = _line_rate(75, 4, 8, 12)
-_ESP_FLASH = 3584 * KIB  # of a 4 MiB module
+_ESP32 = Target(
+    "esp32",
+    cores.LX6,
+    clock_mhz=240,
+    ram_bytes=96 * KIB,
+    flash_bytes=3584 * KIB,  # of a 4 MiB module
+    flash_mb_per_s=_line_rate(80, 2, 32, 24),  # the project sets dual I/O at 80 MHz
+    flash_cache_bytes=32 * KIB,
+    port="esp_idf",
+    chip="esp32",
+    sdk_board="esp32dev",
+    wiring=pins.ESP32,
+    chip_macro="CONFIG_IDF_TARGET_ESP32",
+    lines_reset=True,
+)
+_ESP32S3 = replace(
+    _ESP32,
+    name="esp32s3",
+    core=cores.LX7,
+    ram_bytes=224 * KIB,
+    flash_mb_per_s=_line_rate(80, 2, 64, 24),
+    flash_cache_bytes=(32 + 64) * KIB,
+    chip="esp32s3",
+    sdk_board="esp32-s3-devkitc-1",
+    defines={
+        "CONFIG_ESP32S3_INSTRUCTION_CACHE_32KB": "y",
+        "CONFIG_ESP32S3_DATA_CACHE_64KB": "y",
+        "CONFIG_ESP32S3_DATA_CACHE_LINE_64B": "y",
+    },
+    wiring=pins.ESP32S3,
+    chip_macro="CONFIG_IDF_TARGET_ESP32S3",
+)
+_ESP32C3 = replace(
+    _ESP32,
+    name="esp32c3",
+    core=cores.RV32IMC,
+    clock_mhz=160,
+    ram_bytes=200 * KIB,
+    flash_cache_bytes=16 * KIB,
+    chip="esp32c3",
+    sdk_board="esp32-c3-devkitm-1",
+    wiring=pins.ESP32C3,
+    chip_macro="CONFIG_IDF_TARGET_ESP32C3",
+)
+_ESP32C6 = replace(
+    _ESP32C3,
+    name="esp32c6",
+    flash_cache_bytes=32 * KIB,
+    chip="esp32c6",
+    sdk_board="esp32-c6-devkitc-1",
+    wiring=pins.ESP32C6,
+    chip_macro="CONFIG_IDF_TARGET_ESP32C6",
+)
+
+_NUCLEO_F411RE = Target(
+    "nucleo-f411re",
+    cores.M4,
+    clock_mhz=96,
+    ram_bytes=96 * KIB,
+    flash_bytes=480 * KIB,
+    port="nucleo_f411re",
+    chip="stm32f412xe",  # pyOCD needs a download for the F411. This part has the same flash.
+    wiring=pins.NUCLEO_F411RE,
+    drive=DriveKind("NOD_F411RE", "MBED.HTM", rb"\?(code|auth)=0740"),
+    usb_ids=frozenset({(0x0483, 0x374B), (0x0483, 0x3752)}),
+)
+
+_PICO = Target(
+    "pico",
+    cores.M0PLUS,
+    clock_mhz=200,
+    ram_bytes=220 * KIB,
+    flash_bytes=1900 * KIB,
+    flash_mb_per_s=_line_rate(100, 4, 8, 12),  # quad I/O at half the core's clock
+    flash_cache_bytes=16 * KIB,
+    port="pico_sdk",
+    chip="rp2040",
+    sdk_board="pico",
+    defines={"PICO_USE_FASTEST_SUPPORTED_CLOCK": "1"},
+    wiring=pins.PICO,
+    chip_macro="ARDUINO_ARCH_RP2040",  # which Arduino also defines for the RP2350
+    drive=DriveKind("RPI-RP2", "INFO_UF2.TXT", rb"Board-ID: RPI-RP2"),
+    usb_ids=frozenset({(0x2E8A, 0x000A)}),
+)
+_PICO_W = replace(_PICO, name="pico-w", sdk_board="pico_w")
+_PICO2 = replace(
+    _PICO,
+    name="pico2",
+    core=cores.M33,
+    clock_mhz=150,
+    ram_bytes=470 * KIB,
+    flash_bytes=3900 * KIB,
+    flash_mb_per_s=_line_rate(75, 4, 8, 12),
+    chip="rp2350",
+    sdk_board="pico2",
+    defines={"PICO_EMBED_XIP_SETUP": "1"},  # the board's flash timing, faster than the boot ROM's
+    drive=DriveKind("RP2350", "INFO_UF2.TXT", rb"Board-ID: RP2350"),
+    usb_ids=frozenset({(0x2E8A, 0x0009)}),
+)
 
 TARGETS = {
     target.name: target
     for target in (
         Target("host", cores.HOST),
-        Target("esp32", cores.LX6, "esp_idf", 240, 96 * KIB, _ESP_FLASH, _ESP32_BUS, pins.ESP32),
-        Target(
-            "esp32s3", cores.LX7, "esp_idf", 240, 224 * KIB, _ESP_FLASH, _ESP32S3_BUS, pins.ESP32S3
-        ),
-        Target(
-            "esp32c3",
-            cores.RV32IMC,
-            "esp_idf",
-            160,
-            200 * KIB,
-            _ESP_FLASH,
-            _ESP32_BUS,
-            pins.ESP32C3,
-        ),
+        _ESP32,
+        _ESP32S3,
+        _ESP32C3,
+        _ESP32C6,
         Target("cortex-m0plus", cores.M0PLUS),
         Target("cortex-m3", cores.M3),
         Target("cortex-m4", cores.M4),
         Target("cortex-m7", cores.M7),
         Target("cortex-m33", cores.M33),
         Target("cortex-m55", cores.M55),
-        Target(
-            "nucleo-f411re",
-            cores.M4,
-            "nucleo_f411re",
-            96,
-            96 * KIB,
-            480 * KIB,
-            None,
-            pins.NUCLEO_F411RE,
-        ),
-        Target("pico", cores.M0PLUS, "pico_sdk", 200, 220 * KIB, 1900 * KIB, _PICO_BUS, pins.PICO),
-        Target("pico2", cores.M33, "pico_sdk", 150, 470 * KIB, 3900 * KIB, _PICO2_BUS, pins.PICO),
+        _NUCLEO_F411RE,
+        _PICO,
+        _PICO_W,
+        _PICO2,
     )
 }
+
+
+def boards_by_macro() -> dict[str, Target]:
+    """Return whose pins a library uses, by a macro of the chip that it is compiled for.
+
+    Test the macros in order: the last one stands for every ESP32 that has no row.
+    """
+    boards: dict[str, Target] = {}
+    for target in TARGETS.values():
+        if target.chip_macro:
+            boards.setdefault(target.chip_macro, target)
+    return boards | {"ESP_PLATFORM": _ESP32S3}

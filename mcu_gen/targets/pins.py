@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 class Signal:
     """One wire of an audio output."""
 
-    default: str
+    default: str | None  # None if the wire is left out unless it is given a pin
     only: tuple[str, ...] = ()  # the pins that can carry it; empty if any free pin can
     follows: str | None = None  # a signal whose pin must be the one below this one's
 
@@ -36,10 +36,9 @@ class Wiring:
         return [f"{self.label}{number}" for number in self.numbers if number not in self.taken]
 
 
-def _i2s(bclk: str, ws: str, data: str, ws_follows: str | None = None) -> Output:
-    return Output(
-        {"bclk": Signal(bclk), "ws": Signal(ws, follows=ws_follows), "data": Signal(data)}
-    )
+def _esp_i2s(bclk: str, ws: str, data: str, mclk_only: tuple[str, ...] = ()) -> Output:
+    wires = {"bclk": Signal(bclk), "ws": Signal(ws), "data": Signal(data)}
+    return Output(wires | {"mclk": Signal(None, mclk_only)})
 
 
 def _because(reason: str, numbers: Iterable[int]) -> dict[int, str]:
@@ -52,7 +51,8 @@ _USB = "carries USB"
 
 ESP32 = Wiring(
     {
-        "i2s": _i2s("GPIO26", "GPIO25", "GPIO22"),
+        # GPIO1 and GPIO3 could carry the master clock too, but they are the serial console.
+        "i2s": _esp_i2s("GPIO26", "GPIO25", "GPIO22", mclk_only=("GPIO0",)),
         # The DAC runs at twice the voice's rate, and its clock starts at 19.6 kHz.
         "dac": Output({"pin": Signal("GPIO25", ("GPIO25", "GPIO26"))}, range(9800, 48001)),
     },
@@ -63,16 +63,22 @@ ESP32 = Wiring(
     | _because("is an input only", range(34, 40)),
 )
 ESP32S3 = Wiring(
-    {"i2s": _i2s("GPIO5", "GPIO6", "GPIO7")},
+    {"i2s": _esp_i2s("GPIO5", "GPIO6", "GPIO7")},
     "GPIO",
     (*range(22), *range(26, 49)),
     _because(_FLASH, range(26, 33)) | _because(_SERIAL, (43, 44)) | _because(_USB, (19, 20)),
 )
 ESP32C3 = Wiring(
-    {"i2s": _i2s("GPIO5", "GPIO6", "GPIO7")},
+    {"i2s": _esp_i2s("GPIO5", "GPIO6", "GPIO7")},
     "GPIO",
     tuple(range(22)),
     _because(_FLASH, range(11, 18)) | _because(_SERIAL, (20, 21)) | _because(_USB, (18, 19)),
+)
+ESP32C6 = Wiring(
+    {"i2s": _esp_i2s("GPIO5", "GPIO6", "GPIO7")},
+    "GPIO",
+    tuple(range(31)),
+    _because(_FLASH, range(24, 31)) | _because(_SERIAL, (16, 17)) | _because(_USB, (12, 13)),
 )
 NUCLEO_F411RE = Wiring(
     {
@@ -88,7 +94,9 @@ NUCLEO_F411RE = Wiring(
 )
 PICO = Wiring(
     {
-        "i2s": _i2s("GP10", "GP11", "GP9", ws_follows="bclk"),
+        "i2s": Output(
+            {"bclk": Signal("GP10"), "ws": Signal("GP11", follows="bclk"), "data": Signal("GP9")}
+        ),
         "pwm": Output({"pin": Signal("GP18")}),
     },
     "GP",

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from mcu_gen.errors import McuGenError
 from mcu_gen.host_tools.ports import BAUD
-from mcu_gen.targets.boards import TARGETS, Target
+from mcu_gen.targets.boards import TARGETS
 from mcu_gen.targets.pins import Output, Signal, Wiring
+from mcu_gen.targets.target import Target
 
 DEFAULT_BAUD = str(BAUD)
 BAUDS = ("9600", "19200", "38400", "57600", DEFAULT_BAUD, "230400", "460800", "921600")
@@ -47,7 +48,8 @@ def resolve_settings(
         default = signal.default
         if signal.follows:
             default = f"{wiring.label}{pin_number(pins[signal.follows]) + 1}"
-        pins[key] = _checked_pin(target.name, wiring, key, signal, given.get(key, default))
+        if (value := given.get(key, default)) is not None:
+            pins[key] = _checked_pin(target.name, wiring, key, signal, value)
     _check_together(output, pins)
     return {"audio": audio, **pins, "baud": baud}
 

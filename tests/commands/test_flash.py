@@ -197,7 +197,7 @@ def test_a_nucleo_with_no_drive_takes_pyocd(build_for, desk, board, monkeypatch)
     with pytest.raises(McuGenError, match="pip install pyocd"):
         flash(build_for("nucleo-f411re"), board)
     desk.install("pyocd", "assert open(sys.argv[-1]).read() == 'image'")
-    with pytest.raises(McuGenError, match="not the drive of a Nucleo-F411RE"):
+    with pytest.raises(McuGenError, match="not the drive of a nucleo-f411re"):
         flash(build_for("nucleo-f411re"), board, other)
     flash(build_for("nucleo-f411re"), board)
     assert [call[2:5] for call in desk.calls()] == [["load", "--target", "stm32f412xe"]]

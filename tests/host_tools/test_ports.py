@@ -16,6 +16,7 @@ from mcu_gen.devices.emulator import serving
 from mcu_gen.errors import McuGenError
 from mcu_gen.host_tools import link, ports
 from mcu_gen.host_tools.board import Board
+from mcu_gen.targets import TARGETS
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 
@@ -76,7 +77,7 @@ def test_windows_ports_are_known_by_name_without_opening_them(monkeypatch, name)
     plug_in(monkeypatch, COM12=(0x1A86, 0x7523))
     monkeypatch.setattr(serial, "serial_for_url", Mock())
     monkeypatch.setattr(ports, "sys", Mock(platform="win32"))
-    assert ports.open_port(name, "pico").dtr is False
+    assert ports.open_port(name).dtr is False
 
 
 def test_a_silent_or_echoing_port_is_given_up():
@@ -123,6 +124,7 @@ def test_the_one_usb_port_is_found(monkeypatch):
         ("pico", "pico", (True, True)),
         ("tinyusb", "esp32s3", (True, True)),
         ("uart", "esp32", (False, False)),
+        ("uart", "pico", (True, True)),
         ("bridge,dtr=1", "esp32", (False, True)),
         ("pico,rts=0", "pico", (False, True)),
     ],
@@ -145,7 +147,7 @@ def test_rts_then_dtr_are_set_for_the_board(monkeypatch, port, target, lines):
         pico=(0x2E8A, 0x000A),
     )
     monkeypatch.setattr(serial, "serial_for_url", lambda *args, **settings: Recorder())
-    ports.open_port(port, target)
+    ports.open_port(port, TARGETS[target].lines_reset)
     assert changes == list(zip(("rts", "dtr"), lines, strict=True))
 
 

@@ -67,6 +67,9 @@ def test_the_picos_word_select_follows_its_bit_clock():
         ("esp32s3", {"audio": "dac"}, "esp32s3 has no audio=dac"),
         ("esp32s3", {"data": 19}, "carries USB"),
         ("esp32c3", {"data": 14}, "flash chip"),
+        ("esp32", {"mclk": 4}, "mclk=4: .* cannot carry it. Choose one of: GPIO0"),
+        ("esp32c3", {"mclk": 5}, "bclk and mclk are both on GPIO5"),
+        ("esp32c6", {"data": 12}, "carries USB"),
         ("pico", {"ws": 12}, "ws must be the pin after bclk"),
         ("pico", {"bclk": 22}, "ws=GP23: .* inside the board"),
         ("pico2", {"baud": 1200}, "no baud=1200"),
@@ -86,7 +89,8 @@ def test_targets_lists_defaults_that_build_accepts_at_every_voices_rate():
     table = cli("targets").stdout
     for target in listed:
         for audio, settings in target["settings"].items():
-            defaults = {"audio": audio} | {key: settings[key]["default"] for key in settings}
+            defaults = {key: pin for key in settings if (pin := settings[key]["default"])}
+            defaults = {"audio": audio} | defaults
             for rate in (22050, 24000):
                 assert resolve(target["name"], rate, audio=audio) == defaults
             assert " ".join(f"{k}={v}" for k, v in defaults.items() if k != "baud") in table
@@ -96,6 +100,7 @@ def test_targets_lists_defaults_that_build_accepts_at_every_voices_rate():
     ("target", "settings", "line"),
     [
         ("esp32", {"audio": "dac", "pin": 26}, "#define TTS_PORT_PIN 26 "),
+        ("esp32", {"mclk": 0}, "#define TTS_PORT_MCLK 0 "),
         ("esp32c3", {"baud": 921600}, "#define TTS_PORT_BAUD 921600\n"),
         ("nucleo-f411re", {"data": "pc3"}, "#define TTS_PORT_DATA 35 "),
         ("pico2", {"audio": "pwm"}, "#define TTS_PORT_PWM 1\n"),
@@ -125,11 +130,13 @@ def test_a_project_takes_the_prefix_and_copies_no_weights(project, target):
 
 
 def test_a_vocoder_has_no_firmware(small_build, tmp_path):
-    manifest = replace(small_build().manifest, target=BOARDS[3], voice_config={"graph": "vocos"})
+    manifest = replace(
+        small_build().manifest, target="nucleo-f411re", voice_config={"graph": "vocos"}
+    )
     assert firmware_files(manifest) == firmware_images(tmp_path, manifest) == {}
 
 
-@pytest.mark.parametrize("target", ["esp32", "esp32s3", "esp32c3"])
+@pytest.mark.parametrize("target", [name for name in BOARDS if TARGETS[name].port == "esp_idf"])
 def test_esp_projects_agree_with_the_target(project, target):
     limits = TARGETS[target]
     for weights, module_kib in ((330_000, 2048), (limits.flash_bytes, 4096)):
