@@ -1,0 +1,12 @@
+"""The resampler and a filter for it, as files of a build."""
+
+from mcu_gen.compiler.resampling import Filter
+from mcu_gen.emit.render import Files, copy_sources, render
+from mcu_gen.resources import FIRMWARE
+
+
+def filter_files(filter: Filter, name: str, folder: str, prefix: str) -> Files:
+    """Return `tts_resampler.h`, and `tts_NAME_filter.h`, which defines `tts_NAME_filter`."""
+    header = render("audio/filter.h", prefix, name=name, filter=filter)
+    resampler = copy_sources([FIRMWARE / "audio" / "tts_resampler.h"], folder, prefix)
+    return resampler | {f"{folder}/{prefix}_{name}_filter.h": header}
