@@ -8,6 +8,7 @@ SECTIONS {
     .text : { *(.text .text.*) } > CODE
     .rodata : { *(.rodata .rodata.* .srodata .srodata.*) } > CONSTANTS
     .data : { *(.data .data.* .sdata .sdata.*) } > RAM
+    .got : { machine_offset_table = .; *(.got.plt) *(.got) } > RAM
     .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) } > RAM
     machine_stack_top = ORIGIN(RAM) + LENGTH(RAM);
     ASSERT(ADDR(.bss) + SIZEOF(.bss) + 64K <= machine_stack_top, "error: no room for the stack")

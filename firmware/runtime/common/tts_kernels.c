@@ -75,8 +75,8 @@ TTS_INLINE void tts_rescale_block(const tts_rescale_t *job, bool adds, bool wrap
     const int32_t rows = job->rows, gain = job->other_gain, shift = job->shift;
     for (int32_t column = 0; column < job->columns; column++) {
         const int32_t *restrict sums = job->sums + column * TTS_BLOCK_ROWS;
-        const int16_t *restrict other = adds ? job->other + column * job->stride : NULL;
-        int16_t *restrict output = job->output + column * job->stride;
+        const int16_t *other = adds ? job->other + column * job->stride : NULL;
+        int16_t *output = job->output + column * job->stride;
         for (int32_t row = 0; row < rows; row++) {
             int32_t value = tts_scale(sums[row], multipliers[row]) + biases[row];
             if (adds) {
@@ -159,7 +159,7 @@ void tts_add(int16_t *output, const int16_t *first, const int16_t *second, int32
     const int32_t first_gain = gains[0], second_gain = gains[1];
     for (int32_t i = 0; i < count; i++) {
         const int32_t sum = first[i] * first_gain + second[i] * second_gain;
-        output[i] = (int16_t)tts_saturate((sum + (1 << 13)) >> 14);
+        output[i] = (int16_t)TTS_SHIFT_AND_SATURATE(sum + (1 << 13), 14);
     }
 }
 #endif

@@ -34,7 +34,7 @@ typedef struct {
     const int32_t *sums; /* [column][TTS_BLOCK_ROWS], or one column of any length */
     const int16_t *multipliers;
     const int32_t *biases;
-    const int16_t *other; /* laid out like the output, or NULL; never with wraps */
+    const int16_t *other; /* laid out like the output, which it may be; NULL if it wraps */
     int16_t *output;
     int32_t rows, columns, stride;
     int32_t other_gain, shift;
@@ -54,7 +54,9 @@ bool tts_self_test(void);
 #define tts_self_test() true
 #endif
 
-/* Runs once for a block of columns, before each block of rows is multiplied with it. */
+/* Runs once for a block of columns, before each block of rows is multiplied with it. A core that
+ * copies all the columns into `work` goes through them in order, so `work` may overlap the input
+ * if it starts TTS_TILE_COLUMNS columns before it. */
 void tts_prepare(const tts_product_t *product);
 void tts_multiply(const tts_product_t *product);
 void tts_rescale(const tts_rescale_t *job);

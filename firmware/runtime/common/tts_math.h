@@ -4,6 +4,14 @@
 
 #include "tts_model.h"
 
+/* Unrolls the loop that follows. GCC 7 has no such pragma. */
+#if defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 8)
+#define TTS_UNROLL_TEXT(pragma) #pragma
+#define TTS_UNROLLED(turns) _Pragma(TTS_UNROLL_TEXT(GCC unroll turns))
+#else
+#define TTS_UNROLLED(turns)
+#endif
+
 #ifndef TTS_TUNED_SCALE
 /* value * factor / 65536, rounded down. The factor is within int16. */
 TTS_INLINE int32_t tts_scale(int32_t value, int32_t factor) {
@@ -21,6 +29,11 @@ TTS_INLINE int32_t tts_scale_add(int32_t value, int32_t factor, int32_t addend) 
 TTS_INLINE int32_t tts_saturate(int32_t value) {
     return value < INT16_MIN ? INT16_MIN : value > INT16_MAX ? INT16_MAX : value;
 }
+#endif
+
+#ifndef TTS_SHIFT_AND_SATURATE
+/* The shift is a literal number. */
+#define TTS_SHIFT_AND_SATURATE(value, shift) tts_saturate((value) >> (shift))
 #endif
 
 TTS_INLINE int32_t tts_min(int32_t a, int32_t b) {

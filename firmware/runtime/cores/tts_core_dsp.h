@@ -15,11 +15,13 @@
 #define TTS_TUNED_MOMENTS
 #define TTS_TUNED_LEAKY
 #define TTS_TUNED_ADD
-#define TTS_TUNED_RADIX4_PASS
 #ifdef __ARM_FEATURE_UNALIGNED
 #define TTS_TUNED_LOOK_UP
 #endif
 #include "tts_core_arm.h"
+#ifndef TTS_KEEP_R9
+#define TTS_TUNED_RADIX4_PASS
+#endif
 
 /* Two neighbouring int16, the first in the bottom half. */
 typedef int32_t __attribute__((may_alias)) tts_pair_t;

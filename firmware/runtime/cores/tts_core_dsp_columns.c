@@ -80,7 +80,7 @@ TTS_INLINE void tts_depthwise_taps(int32_t *sums, const int16_t *input, const in
                                    int32_t taps, int32_t channels) {
     for (const int16_t *end = input + channels; input != end; input += 2, weights += 2) {
         int32_t bottom = 0, top = 0;
-#pragma GCC unroll 7
+        TTS_UNROLLED(7)
         for (int32_t tap = 0; tap < taps; tap++) {
             const int32_t values = *(const tts_pair_t *)(input + tap * channels);
             const int32_t factors = *(const tts_pair_t *)(weights + tap * channels);
@@ -106,8 +106,8 @@ void tts_moments(tts_moments_t *moments, const int16_t *input, int32_t count) {
     int64_t squares = sum * sum;
     const tts_pair_t *pair = (const tts_pair_t *)input;
     for (const tts_pair_t *end = pair + count / 2; pair != end; pair++) {
-        sum = __builtin_arm_smlad(*pair, 0x10001, sum);
-        squares = __builtin_arm_smlald(*pair, *pair, squares);
+        sum = TTS_DSP3("smlad", *pair, 0x10001, sum);
+        __asm__("smlald %Q0, %R0, %1, %1" : "+r"(squares) : "r"(*pair));
     }
     moments->sum = sum;
     moments->squares = (uint64_t)squares;
@@ -156,7 +156,7 @@ void tts_add(int16_t *output, const int16_t *first, const int16_t *second, int32
     const int16_t *end = first + count;
     do {
         const int32_t sum = TTS_DSP3("smlad", tts_pack_pair(*first++, *second++), both, 1 << 13);
-        *output++ = (int16_t)tts_saturate(sum >> 14);
+        *output++ = (int16_t)TTS_SHIFT_AND_SATURATE(sum, 14);
     } while (first != end);
 }
 

@@ -1,7 +1,7 @@
 /* The inverse FFT's main pass. Compilers spill its fourteen registers. */
 #include "tts_spectral.h"
 
-#ifdef TTS_CORE_DSP
+#if defined(TTS_CORE_DSP) && defined(TTS_TUNED_RADIX4_PASS)
 
 // clang-format off
 /* Steps to the next point, and rotates it by the next twiddle: cosine below, sine on top. */

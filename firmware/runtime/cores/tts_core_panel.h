@@ -20,11 +20,8 @@ typedef struct {
 void tts_widen(int32_t *words, const int16_t *input, int32_t stride, int32_t count,
                uint32_t totals[4]);
 
-/* For int8 and int16 weights. They leave `sums` at its end. Compilers misjudge the length of
- * unrolled assembly, so inlining them could put branches out of range. */
-__attribute__((noinline)) void tts_multiply_narrow(tts_panel_t *panel, const void *weights,
-                                                   const int32_t *words_end);
-__attribute__((noinline)) void tts_multiply_wide(tts_panel_t *panel, const void *weights,
-                                                 const int32_t *words_end);
+/* For int8 and int16 weights. They leave `sums` at its end. */
+void tts_multiply_narrow(tts_panel_t *panel, const void *weights, const int32_t *words_end);
+void tts_multiply_wide(tts_panel_t *panel, const void *weights, const int32_t *words_end);
 
 #endif

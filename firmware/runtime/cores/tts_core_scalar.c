@@ -5,7 +5,7 @@
 #ifdef TTS_SCALAR_LOOPS
 
 #define TTS_GROUP TTS_CHANNEL_MULTIPLE
-#define TTS_EACH_IN_GROUP(i) _Pragma("GCC unroll 4") for (int32_t i = 0; i < TTS_GROUP; i++)
+#define TTS_EACH_IN_GROUP(i) TTS_UNROLLED(4) for (int32_t i = 0; i < TTS_GROUP; i++)
 
 /* Down the columns, so that the rows' constants stay in registers. */
 TTS_INLINE void tts_rescale_block(const tts_rescale_t *shared, int32_t columns, bool adds,

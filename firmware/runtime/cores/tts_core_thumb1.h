@@ -9,11 +9,13 @@
 #define TTS_TUNED_RESCALE
 #define TTS_TUNED_DEPTHWISE
 #define TTS_TUNED_LOOK_UP
-#define TTS_TUNED_RADIX4_PASS
 #define TTS_PANEL_STEPS 32
 #define TTS_NARROW_STEP_BYTES 20
 #define TTS_WIDE_STEP_BYTES 22
 #include "tts_core_arm.h"
+#ifndef TTS_KEEP_R9
+#define TTS_TUNED_RADIX4_PASS
+#endif
 #include "tts_core_panel.h"
 
 TTS_INLINE int32_t tts_saturate(int32_t value) {
@@ -22,11 +24,12 @@ TTS_INLINE int32_t tts_saturate(int32_t value) {
 
 #define TTS_FIFTH_ARGUMENT "[sp, #36]"
 // clang-format off
+/* Saves and restores the registers that a function must keep, except r9. */
 #define TTS_BODY(code) __asm__ volatile(                                                           \
     ".syntax unified                                                                     \n"       \
-    "push {r4-r7, lr};  mov r4, r8;  mov r5, r9;  mov r6, r10;  mov r7, r11;  push {r4-r7} \n"     \
+    "push {r4-r7, lr};  mov r4, r8;  mov r6, r10;  mov r7, r11;  push {r4-r7}             \n"      \
     code                                                                                           \
-    "pop {r4-r7};  mov r8, r4;  mov r9, r5;  mov r10, r6;  mov r11, r7;  pop {r4-r7, pc}")
+    "pop {r4-r7};  mov r8, r4;  mov r10, r6;  mov r11, r7;  pop {r4-r7, pc}")
 // clang-format on
 
 #endif

@@ -16,7 +16,7 @@ typedef struct {
 
 // clang-format off
 #define TTS_RESCALE_COLUMN(add_other, check_range)                                                 \
-    TTS_BODY("   ldm r0, {r0-r7};  mov r8, r5;  mov r9, r6;  mov r10, r7;  b 2f \n"                \
+    TTS_BODY("   ldm r0, {r0-r7};  mov r8, r5;  mov r12, r6;  mov r10, r7;  b 2f \n"               \
              "1: asrs r5, #31;  movs r6, #1;  lsls r6, #15;  subs r6, #1        \n" /* saturate */ \
              "   eors r5, r6;  b 3f                                             \n"                \
              "2: ldm r0!, {r5};  ldrsh r6, [r2, r4]                             \n"                \
@@ -28,7 +28,8 @@ typedef struct {
                  check_range                                                                       \
              "3: strh r5, [r3, r4];  adds r4, #2;  bne 2b                       \n")
 
-#define TTS_ADD_OTHER "mov r6, r9;  ldrsh r6, [r6, r4];  mov r7, r10;  muls r6, r7;  adds r5, r6 \n"
+#define TTS_ADD_OTHER                                                                              \
+    "mov r6, r12;  ldrsh r6, [r6, r4];  mov r7, r10;  muls r6, r7;  adds r5, r6 \n"
 #define TTS_CHECK_RANGE "sxth r6, r5;  cmp r6, r5;  bne 1b \n"
 // clang-format on
 
@@ -66,33 +67,33 @@ void tts_rescale(const tts_rescale_t *job) {
 }
 
 // clang-format off
-/* r4: the shift, r8: a mask of that many bits, r9: half a step. */
+/* r4: the shift, r8: a mask of that many bits, r12: half a step. */
 TTS_ASSEMBLY void tts_look_up(TTS_IN_REGISTER int16_t *output, TTS_IN_REGISTER const int16_t *input,
                               TTS_IN_REGISTER int32_t count, TTS_IN_REGISTER const int16_t *middle,
                               TTS_IN_REGISTER int32_t shift) {
     TTS_BODY("   ldr r4, " TTS_FIFTH_ARGUMENT ";  movs r5, #1;  lsls r5, r4     \n"
-             "   subs r6, r5, #1;  mov r8, r6;  lsrs r5, #1;  mov r9, r5        \n"
+             "   subs r6, r5, #1;  mov r8, r6;  lsrs r5, #1;  mov r12, r5       \n"
              "   lsls r2, #1;  adds r0, r2;  adds r1, r2;  negs r2, r2          \n"
              "1: ldrsh r5, [r1, r2];  mov r6, r8;  ands r6, r5                  \n"
              "   asrs r5, r4;  adds r5, r5                                      \n"
              "   ldrsh r7, [r3, r5];  adds r5, #2;  ldrsh r5, [r3, r5]          \n" /* entries */
-             "   subs r5, r7;  muls r5, r6;  add r5, r9;  asrs r5, r4           \n" /* the rise */
+             "   subs r5, r7;  muls r5, r6;  add r5, r12;  asrs r5, r4          \n" /* the rise */
              "   adds r5, r7;  strh r5, [r0, r2];  adds r2, #2;  bne 1b         \n");
 }
 
-/* Two channels a word. r8: the first tap's offset, r9: a tap's bytes, r10 and r11: the sums, lr:
+/* Two channels a word. r8: the first tap's offset, r12: a tap's bytes, r10 and r11: the sums, lr:
  * their end. */
 TTS_ASSEMBLY void tts_depthwise(TTS_IN_REGISTER int32_t *sums, TTS_IN_REGISTER const int16_t *input,
                                 TTS_IN_REGISTER const int16_t *weights,
                                 TTS_IN_REGISTER int32_t taps, TTS_IN_REGISTER int32_t channels) {
     TTS_BODY("   ldr r4, " TTS_FIFTH_ARGUMENT ";  lsls r5, r4, #2;  adds r5, r0;  mov lr, r5 \n"
-             "   lsls r4, #1;  mov r9, r4;  muls r3, r4                         \n"
+             "   lsls r4, #1;  mov r12, r4;  muls r3, r4                        \n"
              "   adds r1, r3;  adds r2, r3;  negs r3, r3;  mov r8, r3           \n"
              "1: mov r3, r8;  movs r4, #0;  mov r10, r4;  mov r11, r4           \n"
              "2: ldr r4, [r1, r3];  ldr r5, [r2, r3]                            \n"
              "   sxth r6, r4;   sxth r7, r5;   muls r6, r7;  add r10, r6        \n"
              "   asrs r4, #16;  asrs r5, #16;  muls r4, r5;  add r11, r4        \n"
-             "   mov r4, r9;  adds r3, r4;  bne 2b                              \n"
+             "   mov r4, r12;  adds r3, r4;  bne 2b                             \n"
              "   mov r4, r10;  mov r5, r11;  stm r0!, {r4, r5}                  \n"
              "   adds r1, #4;  adds r2, #4;  cmp r0, lr;  bne 1b                \n");
 }

@@ -1,7 +1,7 @@
 /* The inverse FFT's main pass, in which compilers spill more than they compute. */
 #include "tts_spectral.h"
 
-#ifdef TTS_CORE_THUMB1
+#if defined(TTS_CORE_THUMB1) && defined(TTS_TUNED_RADIX4_PASS)
 
 // clang-format off
 /* Steps to the next point, and leaves it in r2 and r3, rotated by the next twiddle. Each part meets
@@ -33,7 +33,8 @@
 TTS_ASSEMBLY static void tts_join_group(TTS_IN_REGISTER tts_complex_t *group,
                                         TTS_IN_REGISTER const int16_t *twiddles,
                                         TTS_IN_REGISTER int32_t span) {
-    TTS_BODY("lsls r2, #3;  mov r12, r2;  adds r2, r0;  mov lr, r2              \n"
+    TTS_BODY("mov r3, r9;  push {r3}                                            \n"
+             "lsls r2, #3;  mov r12, r2;  adds r2, r0;  mov lr, r2              \n"
              "1:                                                                \n"
              TTS_NEXT_ROTATED "mov r8, r2;  mov r9, r3                              \n"
              TTS_NEXT_ROTATED "mov r10, r2;  mov r11, r3                            \n"
@@ -45,7 +46,7 @@ TTS_ASSEMBLY static void tts_join_group(TTS_IN_REGISTER tts_complex_t *group,
              "adds r6, #4                                                       \n"
              TTS_STORE_PART("r11", "r3", "r8", "adds", "subs")
              "cmp r0, lr;  beq 2f;  b 1b                                        \n"
-             "2:                                                                \n");
+             "2: pop {r3};  mov r9, r3                                          \n");
 }
 // clang-format on
 

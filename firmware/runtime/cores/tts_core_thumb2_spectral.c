@@ -1,7 +1,7 @@
 /* The inverse FFT's main pass, which compilers cannot keep in registers. */
 #include "tts_spectral.h"
 
-#ifdef TTS_CORE_THUMB2
+#if defined(TTS_CORE_THUMB2) && defined(TTS_TUNED_RADIX4_PASS)
 
 // clang-format off
 /* Steps to the next point, and rotates it by the next twiddle. Each part meets the cosine (r12)
@@ -16,13 +16,11 @@
     "mla " im ", r4, r12, " im ";  mul r12, r5;  add " im ", " im ", r12, asr #16 \n"
 
 /* The butterflies of one group: r4 and r5 hold a, r6 and r7 b, r8 and r9 c, r10 and r11 d. */
-static __attribute__((noinline)) void tts_join_group(tts_complex_t *group, const int16_t *twiddles,
-                                           int32_t span) {
-    register tts_complex_t *point __asm__("r0") = group;
-    register const int16_t *twiddle __asm__("r1") = twiddles;
-    register int32_t span_bytes __asm__("r2") = span * (int32_t)sizeof *group;
+TTS_ASSEMBLY static void tts_join_group(TTS_IN_REGISTER tts_complex_t *group,
+                                        TTS_IN_REGISTER const int16_t *twiddles,
+                                        TTS_IN_REGISTER int32_t span) {
     __asm__ volatile(
-        "push {r7};  adds r3, r0, r2                                            \n"
+        "push {r3-r11, lr};  lsls r2, #3;  adds r3, r0, r2                      \n"
         "1:                                                                     \n"
         TTS_NEXT_ROTATED("r6", "r7")
         TTS_NEXT_ROTATED("r8", "r9")
@@ -36,10 +34,7 @@ static __attribute__((noinline)) void tts_join_group(tts_complex_t *group, const
         "add r9, r12, r2;  strd r10, r8, [r9]                                   \n"
         "sub r8, r4, r6;  sub r9, r5, r7;  strd r8, r9, [r0]                    \n"
         "add r4, r6;  add r5, r7;  mov r0, r12;  stm r0!, {r4, r5}              \n"
-        "cmp r0, r3;  bne 1b;  pop {r7}"
-        : "+r"(point), "+r"(twiddle)
-        : "r"(span_bytes)
-        : "r3", "r4", "r5", "r6", "r8", "r9", "r10", "r11", "r12", "lr", "cc", "memory");
+        "cmp r0, r3;  bne 1b;  pop {r3-r11, pc}");
 }
 // clang-format on
 

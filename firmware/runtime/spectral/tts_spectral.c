@@ -127,7 +127,7 @@ int32_t tts_finish(int16_t *pcm, const int32_t *samples, int32_t count, int32_t 
         /* Clipping at four times full scale makes room for four more bits of DC. */
         const int32_t value = tts_clip(samples[i]) * 16 - dc;
         dc = tts_scale_add(value, TTS_DC_LEAK, dc);
-        pcm[i] = (int16_t)tts_saturate(tts_scale_add(value, volume, 128) >> 8);
+        pcm[i] = (int16_t)TTS_SHIFT_AND_SATURATE(tts_scale_add(value, volume, 128), 8);
     }
     return dc;
 }

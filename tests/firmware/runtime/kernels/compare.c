@@ -128,9 +128,15 @@ static bool rescale(void) {
     fill_words(biases, job.rows, 1 << between(0, 29));
     fill(weights, job.rows, -INT16_MAX, INT16_MAX);
     fill(other, job.columns * job.stride, INT16_MIN, INT16_MAX);
+    const bool in_place = job.other && between(0, 1);
+    for (int side = 0; in_place && side < 2; side++) {
+        __builtin_memcpy(outputs[side], other, sizeof other);
+    }
     job.output = outputs[0];
+    job.other = in_place ? job.output : job.other;
     tts_rescale(&job);
     job.output = outputs[1];
+    job.other = in_place ? job.output : job.other;
     portable_rescale(&job);
     return outputs_agree();
 }
@@ -163,7 +169,7 @@ static const int16_t *source(int side, int32_t count, bool in_place) {
 }
 
 static bool look_up(void) {
-    const int32_t count = CHANNELS(300), shift = between(6, 9), entries = 65536 >> shift;
+    const int32_t count = CHANNELS(300), shift = between(3, 9), entries = 65536 >> shift;
     const bool in_place = between(0, 1);
     fill(input, count, INT16_MIN, INT16_MAX);
     fill(weights, entries + 1, -16383, 16383);
@@ -222,6 +228,15 @@ static bool finish(void) {
            outputs_agree();
 }
 
+#if defined(__PIC__) && defined(__arm__)
+/* With -msingle-pic-base, start-up code must put this in r9. */
+static uint32_t offset_table_address(void) {
+    uint32_t address;
+    __asm__("ldr %0, 1f\n b 2f\n .p2align 2\n 1: .word machine_offset_table\n 2:" : "=l"(address));
+    return address;
+}
+#endif
+
 static void check(const char *name, bool (*agrees)(void)) {
     for (int round = 0; round < ROUNDS; round++) {
         guard(outputs, sizeof outputs);
@@ -234,6 +249,9 @@ static void check(const char *name, bool (*agrees)(void)) {
 }
 
 int main(void) {
+#if defined(__PIC__) && defined(__arm__)
+    __asm__ volatile("mov r9, %0" ::"r"(offset_table_address()));
+#endif
     machine_init();
     print(tts_self_test() ? TTS_KERNELS : "self-test");
     check("multiply", multiply);
