@@ -27,6 +27,7 @@ def pack_constants(plan: Plan) -> Constants:
     """Pad and order every layer's weights, multipliers and biases, for any passes."""
     constants = Constants()
     parts: dict[str, list[Ints]] = {name: [] for name in _TYPES}
+    tables: dict[bytes, int] = {}  # equal ones are stored once
 
     def append(step: Step, name: str, values: Ints, multiple: int = 1) -> int:
         offset = sum(map(len, parts[name]))
@@ -36,7 +37,12 @@ def pack_constants(plan: Plan) -> Constants:
 
     for step in plan.steps:
         layer, constants.sizes[step.layer] = step.layer, 0
-        if layer.weights is not None:
+        if layer.kind == "table":
+            assert layer.weights is not None
+            if (table := layer.weights.tobytes()) not in tables:
+                tables[table] = append(step, "weights16", layer.weights, ALIGNMENT)
+            constants.weights[layer] = tables[table]
+        elif layer.weights is not None:
             name = "weights16" if layer.wide else "weights8"
             constants.weights[layer] = append(step, name, _weights(step, plan.kernels), ALIGNMENT)
         if layer.multipliers is not None and layer.biases is not None:
