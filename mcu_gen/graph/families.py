@@ -31,18 +31,27 @@ from mcu_gen.voices.voice import Voice
 
 _SCHWA = 59  # Piper's stand-in for an id that a network has no row for
 _SILENT = -100.0  # a log-magnitude
+# A window spreads each bin over its neighbours. This far away, that is 60 dB down.
+_GUARD_BINS = 8
+_BIN_MULTIPLE = 8  # fills whole tiles and vectors on every core
 _PIPER_DILATIONS = ((1, 2), (2, 6), (3, 12))
 
 
-def build_graph(voice: Voice) -> Graph:
-    """Return the float graph of `voice`."""
+def build_graph(voice: Voice, rate: int | None = None) -> Graph:
+    """Return the float graph of `voice`, without the bins that audio at `rate` cannot hold.
+
+    Its own sample rate is the voice's, or half of that where the result is no less than `rate`.
+    """
     layers, config = Layers(voice), voice.config
+    rate = rate or config["sample_rate"]
     if config["graph"] == "nano":
-        return _nano(layers, config)
-    return _vocos(layers, config) if config["graph"] == "vocos" else _piperlite(layers, config)
+        return _nano(layers, config, rate)
+    if config["graph"] == "vocos":
+        return _vocos(layers, config, rate)
+    return _piperlite(layers, config)
 
 
-def _nano(layers: Layers, config: NanoConfig) -> Graph:
+def _nano(layers: Layers, config: NanoConfig, rate: int) -> Graph:
     timing = _timing(config, config["vocab_size"], 1.0, config["local_features"])
     outputs, x = _front(layers, config, timing)
     stem = layers.folded("acoustic.output", "decoder.embed", x, noise="decoder.noise_adapter")
@@ -50,22 +59,38 @@ def _nano(layers: Layers, config: NanoConfig) -> Graph:
     x = _backbone(
         layers, replace(stem, always_wide=True), [None] * config["blocks"], config["activation"]
     )
-    magnitude, phase = _head(layers, x)
     # The first and last bins are silent in this family.
-    live = np.r_[0.0, np.ones(BINS - 2), 0.0]
+    hann = (1 - np.cos(2 * np.pi * np.arange(FFT_SIZE) / FFT_SIZE)) / 2
+    whole = Synthesis(hann, 100.0, dc_pole=0.9973)
+    synthesis, sample_rate = _band_limited(whole, config["sample_rate"], rate)
+    magnitude, phase = _head(layers, x, synthesis.bins)
+    live = np.r_[0.0, np.ones(BINS - 2), 0.0][: synthesis.bins]
     magnitude = scale_rows(magnitude, live)
     magnitude = replace(magnitude, bias=np.where(live > 0, magnitude.bias, _SILENT))
-    hann = (1 - np.cos(2 * np.pi * np.arange(FFT_SIZE) / FFT_SIZE)) / 2
     outputs |= {"frame": (x,), "wave": (magnitude, scale_rows(phase, live))}
-    return Graph(outputs, config["sample_rate"], timing, Synthesis(hann, 100.0, dc_pole=0.9973))
+    return Graph(outputs, sample_rate, timing, synthesis)
 
 
-def _vocos(layers: Layers, config: VocosConfig) -> Graph:
+def _vocos(layers: Layers, config: VocosConfig, rate: int) -> Graph:
     first, *lookaheads = config["lookaheads"]
     x: Op = layers.dense("decoder.embed", Mel("mel", (), config["mels"]), lookahead=first)
     x = _backbone(layers, x, lookaheads, "gelu")
-    synthesis = Synthesis(layers.tensor("decoder.window"), config["max_magnitude"], dc_pole=None)
-    return Graph({"frame": (x,), "wave": _head(layers, x)}, config["sample_rate"], None, synthesis)
+    whole = Synthesis(layers.tensor("decoder.window"), config["max_magnitude"], dc_pole=None)
+    synthesis, sample_rate = _band_limited(whole, config["sample_rate"], rate)
+    outputs: dict[str, tuple[Op, ...]] = {"frame": (x,), "wave": _head(layers, x, synthesis.bins)}
+    return Graph(outputs, sample_rate, None, synthesis)
+
+
+def _band_limited(whole: Synthesis, sample_rate: int, rate: int) -> tuple[Synthesis, int]:
+    """Return the synthesis of only what `rate` can hold, and the rate of its samples."""
+    if rate >= sample_rate:
+        return whole, sample_rate
+    bins = rate * FFT_SIZE // (2 * sample_rate) - _GUARD_BINS
+    limited = replace(whole, bins=max(bins - bins % _BIN_MULTIPLE, _BIN_MULTIPLE))
+    if 2 * rate > sample_rate or sample_rate % 2:
+        return limited, sample_rate
+    pole = whole.dc_pole and whole.dc_pole**2
+    return replace(limited, window=whole.window[::2], dc_pole=pole), sample_rate // 2
 
 
 def _piperlite(layers: Layers, config: PiperliteConfig) -> Graph:
@@ -141,11 +166,11 @@ def _backbone(layers: Layers, x: Op, lookaheads: Sequence[int | None], activatio
     return layers.norm("decoder.final_norm", x)
 
 
-def _head(layers: Layers, x: Op) -> tuple[Dense, Dense]:
+def _head(layers: Layers, x: Op, bins: int) -> tuple[Dense, Dense]:
     head = layers.dense("decoder.head", Take("decoder.features", (x,), x.channels))
     return (
-        select_rows(head, "decoder.head.magnitude", slice(BINS)),
-        select_rows(head, "decoder.head.phase", slice(BINS, None)),
+        select_rows(head, "decoder.head.magnitude", slice(bins)),
+        select_rows(head, "decoder.head.phase", slice(BINS, BINS + bins)),
     )
 
 

@@ -127,11 +127,25 @@ class Add(Op):
 
 @dataclass(frozen=True, eq=False)
 class Synthesis:
-    """Turns the wave stage's two outputs, log-magnitude and phase, into samples."""
+    """Turns the wave stage's two outputs, log-magnitude and phase, into samples.
+
+    With a window of half of FFT_SIZE, it gives every second sample of the same signal.
+    """
 
     window: Floats
     max_magnitude: float
     dc_pole: float | None  # of the DC blocker, where there is one
+    bins: int = BINS  # the lowest ones; the rest are silent
+
+    @property
+    def fft_size(self) -> int:
+        """Samples in a frame."""
+        return len(self.window)
+
+    @property
+    def hop(self) -> int:
+        """Samples from one frame to the next."""
+        return HOP * self.fft_size // FFT_SIZE
 
 
 @dataclass(frozen=True)
@@ -181,6 +195,11 @@ class Graph:
             copies[op] = replace(op, inputs=inputs, **changes.get(op, {}))
         outputs = {name: tuple(copies[op] for op in last) for name, last in self.outputs.items()}
         return replace(self, outputs=outputs)
+
+    @property
+    def hop(self) -> int:
+        """Samples for each frame, at `sample_rate`."""
+        return self.synthesis.hop if self.synthesis else HOP
 
     @property
     def noise_channels(self) -> int:

@@ -144,11 +144,14 @@ def _ramp(count: int) -> Floats:
 
 def _inverse_stft(synthesis: ops.Synthesis, log_magnitude: Floats, phase: Floats) -> Floats:
     magnitude = np.exp(np.minimum(log_magnitude, np.log(synthesis.max_magnitude)))
-    frames = np.fft.irfft(magnitude * np.exp(1j * phase)) * synthesis.window
+    size, hop = synthesis.fft_size, synthesis.hop
+    # irfft divides by its own size, and the voice was trained with FFT_SIZE.
+    window = synthesis.window * size / FFT_SIZE
+    frames = np.fft.irfft(magnitude * np.exp(1j * phase), size) * window
     count = len(frames)
-    total, envelope = np.zeros((2, count + _OVERLAP - 1, HOP))
+    total, envelope = np.zeros((2, count + _OVERLAP - 1, hop))
     for part in range(_OVERLAP):
-        columns = slice(part * HOP, (part + 1) * HOP)
+        columns = slice(part * hop, (part + 1) * hop)
         total[part : part + count] += frames[:, columns]
         envelope[part : part + count] += synthesis.window[columns] ** 2
     blocks = (total / np.maximum(envelope, 1e-8))[_OVERLAP // 2 :][: count - 1]
@@ -157,7 +160,7 @@ def _inverse_stft(synthesis: ops.Synthesis, log_magnitude: Floats, phase: Floats
 
 def _block_dc(blocks: Floats, pole: float) -> Floats:
     """y[n] = x[n] - x[n-1] + pole * y[n-1], solved a block at a time."""
-    decay = pole ** np.arange(1, HOP + 1)
+    decay = pole ** np.arange(1, blocks.shape[1] + 1)
     steps = np.diff(blocks.ravel(), prepend=0).reshape(blocks.shape)
     result: Floats = np.cumsum(steps / decay, axis=1) * decay
     for index in range(1, len(result)):

@@ -72,6 +72,36 @@ def test_real_piperlite_voices_give_the_expected_audio(test_voices, name):
     assert np.abs(reference.speak(graph, expected["ids"]) * 32767 - samples).max() <= 1
 
 
+@pytest.mark.parametrize("rate", [8000, 11025, 12000, 16000, 22050])
+@pytest.mark.parametrize("family", ["nano", "vocos"])
+def test_a_graph_for_a_lower_rate_is_the_same_signal_band_limited(family, rate):
+    voice = getattr(synthetic, f"{family}_voice")(7)
+    whole, limited = build_graph(voice), build_graph(voice, rate)
+    mel = np.random.default_rng(0).normal(-2, 2, (100, 60))
+    stimulus = Stimulus(np.array(HELLO), np.full(len(HELLO), 4), mel=mel)
+    theirs, ours = (reference.synthesize(graph, stimulus) for graph in (whole, limited))
+    step = 2 if rate <= 12000 else 1
+    assert (limited.sample_rate, limited.hop) == (24000 // step, 256 // step)
+    assert len(ours) * step == len(theirs)
+    assert [op.channels for op in limited.outputs["wave"]] == [limited.synthesis.bins] * 2
+
+    hertz = np.fft.rfftfreq(len(ours), 1 / limited.sample_rate)
+    window = np.blackman(len(theirs))
+    expected = np.fft.rfft(theirs * window)[: len(hertz)] / step
+    actual = np.fft.rfft(ours * window[::step])
+    kept = (hertz > 100) & (hertz < 0.44 * rate)
+    assert np.linalg.norm((actual - expected)[kept]) < 0.003 * np.linalg.norm(expected[kept])
+    # What would alias, against the band just under the cut.
+    edge = (hertz > 0.4 * rate) & (hertz < 0.44 * rate)
+    assert np.abs(actual[hertz >= 0.499 * rate]).max() < 0.001 * np.abs(actual[edge]).max()
+
+
+def test_no_other_rate_changes_a_graph():
+    for voice, rate in (synthetic.nano_voice(7), 48000), (synthetic.piperlite_voice(7), 8000):
+        whole, same = (reference.speak(build_graph(voice, r), HELLO) for r in (None, rate))
+        assert np.array_equal(whole, same)
+
+
 def test_the_makers_noise_and_seed_rule():
     assert text_seed("Hello, world!") == 3557663228795320516
     assert text_seed("000001_i200") == UPSTREAM_SEED
