@@ -25,10 +25,14 @@ class Handler(BaseHTTPRequestHandler):
         mock, path = self.server, self.path.removeprefix("/store")
         mock.requests.append((self.command, path))
         status = mock.statuses.get(path, 200 if path in mock.files else 404)
+        if "Authorization" in self.headers:
+            status = 401
         data = mock.files[path] if status == 200 else b""
-        headers = {"X-Repo-Commit": catalogue.REVISION, "ETag": hashlib.sha256(data).hexdigest()}
+        commit = "1" * 40 if "/main/" in path else catalogue.REVISION
+        headers = {"X-Repo-Commit": commit, "ETag": hashlib.sha256(data).hexdigest()}
         if status == 200 and self.path.endswith(".gguf") and self.path == path:
             headers |= {"Location": f"{mock.url}/store{path}", "X-Linked-Size": len(data)}
+            headers |= {"X-Xet-Hash": "a" * 64, "X-Xet-Refresh-Route": f"{mock.url}/xet"}
             status, data = 302, b""
         self.send_response(status)
         for name, value in (headers | {"Content-Length": len(data)}).items():
@@ -70,7 +74,10 @@ def mock(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", constants.DEFAULT_ETAG_TIMEOUT)
-    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", False)
+    monkeypatch.setenv("HF_TOKEN", "stale")
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
+    monkeypatch.setattr(file_download, "xet_get", lambda **_: pytest.fail("it used Xet"))
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
     monkeypatch.setattr(file_download.time, "sleep", lambda seconds: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -124,6 +131,20 @@ def test_a_refusal_is_reported_at_once_and_not_remembered(status, mock):
     assert mock.requests.count(("HEAD", NANO_FILE)) == 1
     mock.statuses.clear()
     assert_loads()
+
+
+@pytest.mark.parametrize("config_was_cached", [False, True])
+def test_main_stands_in_for_a_revision_that_is_gone(mock, config_was_cached):
+    if config_was_cached:
+        hub.fetch_config("amy")
+    mock.files = {path.replace(catalogue.REVISION, "main"): x for path, x in mock.files.items()}
+    assert_loads("amy")
+    mock.requests.clear()
+    assert_loads("amy")
+    assert mock.requests == []
+    latest = NANO_FILE.replace(catalogue.REVISION, "main")
+    mock.files[latest] = mock.files[latest][::-1]
+    assert "SHA-256" in failure()
 
 
 def test_a_wrong_hash_is_never_used(mock):
