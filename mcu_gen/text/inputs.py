@@ -13,9 +13,12 @@ from mcu_gen.errors import McuGenError
 MAX_TEXT_BYTES = 10_000_000  # about a week of speech
 MAX_TABLE_BYTES = 2_000_000
 _HEADER_LINES = 100
+_WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .docx start; .xls and .doc
+_SAVE_TEXT = "Save it as plain text in UTF-8."
+_SAVE_TABLE = 'In a spreadsheet, save it as "CSV UTF-8"; in an editor, as UTF-8.'
 
 
-def read_text(path: str | Path, limit: int = MAX_TEXT_BYTES) -> str:
+def read_text(path: str | Path, limit: int = MAX_TEXT_BYTES, fix: str = _SAVE_TEXT) -> str:
     """Return the UTF-8 file at `path`, or standard input for "-", if it is within `limit` bytes."""
     try:
         if str(path) == "-":
@@ -27,43 +30,76 @@ def read_text(path: str | Path, limit: int = MAX_TEXT_BYTES) -> str:
         raise McuGenError(f"Cannot read {path}: {error.strerror}.") from error
     if len(data) > limit:
         raise McuGenError(f"{path} is over the limit of {limit:,} bytes. Split it.")
+    if data.startswith(_WORKBOOKS):
+        raise McuGenError(f"{path} is a workbook or another binary document, not text. {fix}")
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise McuGenError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8.") from error
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise McuGenError(f"{path}, line {line}: this is not UTF-8. {fix}") from error
     if "\0" in text:
-        raise McuGenError(f"{path} holds zero bytes, so it is not text. Save it as UTF-8.")
+        raise McuGenError(f"{path} holds zero bytes, so it is not UTF-8 text. {fix}")
     return text
 
 
-def read_table(path: str | Path, columns: tuple[str, str]) -> Iterator[tuple[int, str, str]]:
+def read_table(
+    path: str | Path, columns: tuple[str, str], faults: list[tuple[int, str]] | None = None
+) -> Iterator[tuple[int, str, str]]:
     """Yield the line number and the two named `columns` of each row of a CSV file.
 
     Whatever stands above the header, other columns, empty rows and # comments are passed over.
+    A bad row is an error, unless there is a list of `faults` to add its line and message to.
     """
-    lines = io.StringIO(read_text(path, MAX_TABLE_BYTES), newline=None).readlines()
+    text = read_text(path, MAX_TABLE_BYTES, _SAVE_TABLE)
+    lines = io.StringIO(text, newline=None).readlines()
     start, delimiter, header = _find_header(path, lines, columns)
-    # A comment may hold a lone quote, so it must not reach the reader.
-    body = (
-        "\n" if line.startswith(("# ", "```")) else line.rstrip() + "\n" for line in lines[start:]
-    )
-    rows = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = start + 1
-    try:
-        for row in rows:
-            cells = [cell.strip() for cell in row] + [""] * len(header)
+    while start < len(lines):
+        # Only between rows: within a quoted cell, such a line is text.
+        if lines[start].startswith(("# ", "```")):
+            start += 1
+            continue
+        rest = (lines[index].rstrip() + "\n" for index in range(start, len(lines)))
+        rows = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            cells = [cell.strip() for cell in next(rows)] + [""] * len(header)
             if any(cell for cell, name in zip_longest(cells, header) if not name):
                 raise csv.Error("it has more cells than the header")
+            _check_spill(lines[start : start + rows.line_num], delimiter, header, columns)
+        except csv.Error as error:
+            message = (
+                f"{path}, line {start + 1}: {error}. Put a cell that holds {delimiter!r} or a "
+                'quote in straight double quotes ("), and double the quotes within it.'
+            )
+            if faults is None:
+                raise McuGenError(message) from error
+            faults.append((start + 1, message))
+        else:
             first, second = (cells[header.index(column)] for column in columns)
             if (first or second) and (first.lower(), second.lower()) != columns:
-                yield line, first, second
-            line = start + rows.line_num + 1
-    except csv.Error as error:
-        raise McuGenError(
-            f"{path}, line {line}: {error}. Put a cell that holds {delimiter!r} or a quote in "
-            "double quotes, and double the quotes within it."
-        ) from error
+                yield start + 1, first, second
+        start += rows.line_num
+
+
+def _check_spill(
+    lines: list[str], delimiter: str, header: list[str], columns: tuple[str, str]
+) -> None:
+    """Refuse a row whose sentence was cut at a separator, and went on in the next column."""
+    mark = re.escape(delimiter)
+    cells = re.findall(rf'(?:^|{mark})( *"(?:[^"]|"")*"|[^{mark}]*)', "".join(lines).rstrip())
+    at = header.index(columns[1])
+    text, following = [*cells[at : at + 2], "", ""][:2]
+    is_quoted = any(cell.lstrip().startswith('"') for cell in (text, following))
+    if delimiter not in ",;" or is_quoted or not following.strip():
+        return
+    is_quotation_open = text.count("“") > text.count("”")
+    is_whole = re.search(r"(?<!\.[a-z])(?<!etc)[.!?…][”’')]* *$", text)
+    # Prose has a space after a comma, and a row that a program wrote has none.
+    is_spaced = following[0] == " " and (
+        not all(cell[:1] in " " for cell in cells[1:]) or following.rstrip()[-1] in ".!?…"
+    )
+    is_number = re.search(r"\d$", text) and re.match(r"\d{3}\b.", following)
+    if is_quotation_open or (not is_whole and (is_spaced or is_number)):
+        raise csv.Error(f"its {columns[1]} seems to go on in the column {header[at + 1]!r}")
 
 
 def _find_header(
