@@ -1,4 +1,7 @@
-"""The built-in sentences, by language. No sentence that checks a build has calibrated it."""
+"""The built-in sentences, by language. No sentence that checks a build has calibrated it.
+
+Each set has every id that text can give in its language.
+"""
 
 CALIBRATION = {
     "en": (
@@ -28,6 +31,7 @@ CALIBRATION = {
         "I have never believed a word of it!",
         "Platform twelve for the express to the airport.",
         "All is well.",
+        "The cotton curtain has a hidden button.",
     ),
     "id": (
         "Selamat pagi, semuanya.",
@@ -42,6 +46,7 @@ CALIBRATION = {
         "Sedang menyambung ke jaringan. Harap tunggu.",
         "Pulau dan pantai itu ramai sekali pada hari libur.",
         "Terima kasih banyak.",
+        'Catatan (penting): anak-anak berkata "ma\'af"; lalu pergi.',
     ),
     "vi": (
         "Chào buổi sáng mọi người.",
@@ -56,6 +61,7 @@ CALIBRATION = {
         "Đang kết nối mạng. Xin vui lòng chờ.",
         "Khoảng giữa tuần, chuyến tàu sẽ khởi hành muộn.",
         "Cảm ơn rất nhiều.",
+        'Lưu ý (quan trọng): bạn H\'Mai nói "xin lỗi"; rồi đi.',
     ),
 }
 
@@ -71,6 +77,8 @@ CHECK = {
         "Tomorrow will be bright and breezy, with a few showers along the coast.",
         "You have fourteen new messages.",
         "Measure the flour carefully, and stir in the melted butter.",
+        "The boy took a book to the bakery on a rainy day.",
+        "One sign (a written one) says “Keep out” — twice; the other says: enjoy your stay.",
     ),
     "id": (
         "Baterai lemah.",
@@ -79,6 +87,8 @@ CHECK = {
         "Cucian sudah selesai dan siap dijemur.",
         "Ada gerakan di dekat pintu samping.",
         "Besok cuaca cerah dan berangin.",
+        "Wah! Akhirnya vas, fosil, kasur dan zaitun hijau itu untuk keluarganya.",
+        'Jadwal (baru): kupu-kupu "Jum\'at"; jangan lupa.',
     ),
     "vi": (
         "Pin yếu.",
@@ -87,5 +97,7 @@ CHECK = {
         "Quần áo đã giặt xong.",
         "Có chuyển động gần lối vào.",
         "Ngày mai trời nắng và có gió nhẹ.",
+        "Hay quá, phố cũ hôm nay đông vui!",
+        'Ghi chú (mới): anh K\'Long hỏi "ai đây"; tôi gật đầu.',
     ),
 }
