@@ -11,7 +11,6 @@ _TAKEN = re.compile(
     r"""
     (app|board|machine|pie|port|support)(_.*)?                    # by the firmware
     | tts_(app|board|core|engine|jobs|kernels|layers?|model|phrases?|ring|wire).*  # by a tts build
-    | add|copy|cost|feed|input|load|other|output|put|ring|run|set|start|step|sum|words?  # statics
     | assert|atomic|clock|complex|ctype|dev|double|errno|error|features|float|id|inttypes|key
     | limits|locale|malloc|math|memory|mode|off|pid|ptrdiff|signal|s?size|strings?|timer?|unistd
     | std(arg|bool|def|int|io|lib)|u?int(\d+|ptr|max)|wchar        # by the C library
