@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,14 @@ from mcu_gen.targets import Target, find_target
 
 MANIFEST = "manifest.json"
 BUILDS = Path("build")
+APP_CONFIG = "app_config.h"
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Build:
-    """A folder that `build` wrote."""
+    """A folder that `build` wrote. Only the files that its manifest lists are part of it."""
 
     path: Path
     manifest: Manifest
@@ -36,19 +38,56 @@ class Build:
 
     @property
     def sources(self) -> list[Path]:
-        """The C files to compile. Others that have strayed into `src/` are not among them."""
-        return sorted(self._whole("src").glob(f"{self.manifest.prefix}*.c"))
+        """The C files to compile."""
+        return [path for path in self.files("src") if path.suffix == ".c"]
 
     @property
     def voice(self) -> Path:
         """The folder of float weights."""
-        return self._whole("voice")
+        self.files("voice")
+        return self.path / "voice"
 
-    def _whole(self, folder: str) -> Path:
-        for name in self.manifest.files:
-            if name.startswith(f"{folder}/") and not (self.path / name).is_file():
-                raise McuGenError(f"{self.path / name} is missing. Run `mcu-gen build` again.")
-        return self.path / folder
+    def files(self, folder: str) -> list[Path]:
+        """Return the files that `build` wrote under `folder`, none of which may be missing."""
+        paths = [self.path / name for name in self._names(folder)]
+        for path in paths:
+            if not path.is_file():
+                raise McuGenError(f"{path} is missing. Run `mcu-gen build` again.")
+        return paths
+
+    def edited(self, folder: str) -> list[str]:
+        """Return the names of the files under `folder` that were changed or deleted."""
+        return [name for name in self._names(folder) if not self.is_unedited(name)]
+
+    def is_unedited(self, name: str) -> bool:
+        """Tell whether the file of this name is as `build` wrote it."""
+        path = self.path / name
+        if not path.is_file():
+            return False
+        content = path.read_bytes()
+        if path.name == APP_CONFIG:
+            content = _with_id(content, self.manifest.build_id)
+        # Git on Windows checks text out with CRLF, which is no edit.
+        forms = (content, content.replace(b"\r\n", b"\n"))
+        return any(file_digest(form) == self.manifest.files.get(name) for form in forms)
+
+    @property
+    def firmware_id(self) -> str:
+        """The id that a board reports: the build's own, unless files in `firmware/` were edited."""
+        edits = hashlib.sha256(self.manifest.build_id.encode())
+        names = self.edited("firmware")
+        for name in names:
+            content = (self.path / name).read_bytes() if (self.path / name).is_file() else b""
+            edits.update(f"{name} {file_digest(_with_id(content, ''))}".encode())
+        return edits.hexdigest()[:16] if names else self.manifest.build_id
+
+    def stamped_config(self) -> tuple[Path, bytes]:
+        """Return the application's `app_config.h`, and its contents with `firmware_id` in it."""
+        (path,) = (self.path / n for n in self._names("firmware") if n.endswith(f"/{APP_CONFIG}"))
+        return path, _with_id(path.read_bytes(), self.firmware_id)
+
+    def _names(self, folder: str) -> list[str]:
+        return sorted(name for name in self.manifest.files if name.startswith(f"{folder}/"))
 
 
 def open_build(path: Build | str | Path | None = None) -> Build:
@@ -62,14 +101,19 @@ def open_build(path: Build | str | Path | None = None) -> Build:
         fields = json.loads((folder / MANIFEST).read_bytes())
         if fields["format_version"] > FORMAT_VERSION:
             raise McuGenError(f"A newer mcu-gen wrote {folder}. Upgrade mcu-gen to open it.")
-        if fields["files"][MANIFEST] != manifest_digest(fields):
+        if not _has_own_digest(fields):
             raise ValueError("it has changed since it was written")
         return Build(folder, Manifest(**fields))
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise McuGenError(
             f"{folder / MANIFEST} is damaged or not mcu-gen's ({error}). "
             "Restore it, or build into another folder."
         ) from error
+
+
+def file_digest(content: bytes) -> str:
+    """Return the hash by which a manifest knows a file."""
+    return hashlib.sha256(content).hexdigest()
 
 
 def manifest_digest(fields: dict[str, Any]) -> str:
@@ -78,12 +122,12 @@ def manifest_digest(fields: dict[str, Any]) -> str:
     It is taken over the fields as stored, since a later version may have more.
     """
     others = {name: digest for name, digest in fields["files"].items() if name != MANIFEST}
-    return hashlib.sha256(manifest_json(fields | {"files": others})).hexdigest()
+    return file_digest(manifest_json(fields | {"files": others}, fields["format_version"] > 1))
 
 
-def manifest_json(fields: dict[str, Any]) -> bytes:
+def manifest_json(fields: dict[str, Any], sort_keys: bool = False) -> bytes:
     """Return the contents of manifest.json."""
-    return json.dumps(fields, indent=1).encode() + b"\n"
+    return json.dumps(fields, indent=1, sort_keys=sort_keys).encode() + b"\n"
 
 
 def has_builds() -> bool:
@@ -98,3 +142,16 @@ def _newest_build() -> Path:
     folder = max(manifests, key=lambda manifest: manifest.stat().st_mtime_ns).parent
     log.info("Using %s", folder)
     return folder
+
+
+def _has_own_digest(fields: dict[str, Any]) -> bool:
+    stated: str = fields["files"][MANIFEST]
+    if fields["format_version"] == 1 and stated != manifest_digest(fields):
+        from mcu_gen.format_1 import in_written_order  # slow to import, and seldom needed
+
+        fields = in_written_order(fields)
+    return stated == manifest_digest(fields)
+
+
+def _with_id(config: bytes, build_id: str) -> bytes:
+    return re.sub(rb'(?<=_APP_BUILD_ID ")[0-9a-f]{16}', build_id.encode(), config)

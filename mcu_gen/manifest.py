@@ -1,12 +1,89 @@
 """What `manifest.json` records about a build."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from mcu_gen.targets.settings import DEFAULT_BAUD
 from mcu_gen.voices.config_types import Config
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+
+class LayerRecord(TypedDict):
+    """A layer, or a step of the inverse STFT, which has none of the optional keys."""
+
+    name: str
+    stage: str
+    kind: str
+    macs: int  # for each column
+    weight_bytes: int
+    block: int  # columns that one reading of its weights serves
+    value: NotRequired[str]  # the float operator whose result it writes
+    channels: NotRequired[int]
+    stride: NotRequired[int]
+    scale: NotRequired[float | list[float]]  # a code stands for code * scale + offset
+    offset: NotRequired[float | list[float]]
+    wraps: NotRequired[bool]
+
+
+class BufferRecord(TypedDict):
+    """Bytes of the arena, in use from layer `first` to layer `last`."""
+
+    name: str
+    role: str
+    size: int
+    first: int
+    last: int
+    offset: int
+
+
+class Program(TypedDict):
+    """The emitted layers and their arena, so that tools need not read the C."""
+
+    estimated_instructions: dict[str, int]  # for a second of audio, by stage
+    kernels: str
+    passes: dict[str, int]
+    widened: list[str]
+    adaptations: NotRequired[list[str]]  # what else was spent on accuracy
+    layers: list[LayerRecord]
+    buffers: list[BufferRecord]
+
+
+class Estimates(TypedDict):
+    """Bounds on memory and, for a microcontroller, rates for a second of audio."""
+
+    stack_bytes: int
+    flash_bytes: int
+    instructions_per_second: NotRequired[int]
+    weight_bytes_per_second: NotRequired[int]
+    real_time_mhz: NotRequired[int | None]  # None if the flash alone is too slow
+
+
+class Accuracy(TypedDict):
+    """The figures that the pass marks apply to."""
+
+    worst_frame_snr_db: float  # the median frame of the worst sentence
+    median_snr_db: float  # of whole sentences
+    worst_snr_db: float
+    poor_frame_share: float
+    worst_level_error: float
+    tokens: int
+    other_durations: int
+
+
+class CheckSentence(TypedDict):
+    """A sentence that `verify` speaks. A vocoder gets the starter voice's rendering of the ids."""
+
+    text: str
+    ids: str  # in hexadecimal
+
+
+class PhraseCheck(TypedDict):
+    """A compiled phrase with sample values, and what the host reads it as."""
+
+    phrase: str
+    values: list[list[Any]]  # for each slot, its kind and then the arguments of its constructor
+    ids: list[str]  # of each utterance, in hexadecimal
 
 
 @dataclass(frozen=True)
@@ -25,12 +102,18 @@ class Manifest:
     max_tokens: int  # 0 for a vocoder
     arena_bytes: int
     weight_bytes: int
+    program: Program
+    estimates: Estimates
     settings: dict[str, str] = field(default_factory=dict)  # the board's pins and audio output
     phrases: list[str] = field(default_factory=list)  # names of the phrases compiled in
-    program: dict[str, Any] = field(default_factory=dict)  # stages, layers, scales and arena map
+    phrase_words: dict[str, str] = field(default_factory=dict)  # as spoken, with sample values
     ram: int | None = None  # the --ram option
-    estimates: dict[str, int | None] = field(default_factory=dict)  # memory and speed
-    accuracy: dict[str, float] = field(default_factory=dict)
+    g2p: str = "lexicon"
+    pronunciations: dict[str, str] = field(default_factory=dict)
+    accept_inaccurate: bool = False  # the option that builds a voice which misses pass marks
+    check_sentences: list[CheckSentence] = field(default_factory=list)  # empty in format 1
+    phrase_checks: list[PhraseCheck] = field(default_factory=list)
+    accuracy: Accuracy | None = None  # None until it has been verified
     layer_snrs: dict[str, float] = field(default_factory=dict)  # each layer's own error, in dB
     checksums: dict[str, str] = field(default_factory=dict)  # CRC-32 of samples, by that of input
     files: dict[str, str] = field(default_factory=dict)  # SHA-256 of each file that build wrote

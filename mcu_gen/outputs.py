@@ -1,8 +1,10 @@
-"""Where audio goes on the computer: a WAV file or the speaker."""
+"""Where audio goes on the computer: a WAV file, stdout or the speaker."""
 
-import itertools
+import logging
 import secrets
 import shutil
+import struct
+import sys
 import tempfile
 import wave
 from collections.abc import Callable, Iterator
@@ -12,19 +14,24 @@ from typing import Self
 
 from mcu_gen.errors import McuGenError
 from mcu_gen.harness.engine import Samples
-from mcu_gen.storage import writing_to
+from mcu_gen.storage import claim_free_name, writing_to
 
-_MOST_WAV_SAMPLES = (2**32 - 64) // 2
+MOST_WAV_SAMPLES = (2**32 - 64) // 2
+_UNKNOWN_SIZE = 2**32 - 1
+
+log = logging.getLogger(__name__)
 
 
 class WavFile:
     """A WAV file that takes the place of `path` only once it is whole.
 
-    With no `path` it takes the first free name of speech.wav, speech-2.wav and so on.
+    With no `path` it takes the first free name of speech.wav, speech-2.wav and so on. A
+    recording that `is_live` cannot be made again, so it is kept even after a failure.
     """
 
-    def __init__(self, path: Path | None, sample_rate: int) -> None:
+    def __init__(self, path: Path | None, sample_rate: int, is_live: bool = False) -> None:
         self.path = path
+        self._is_live = is_live
         self._sample_rate = sample_rate
         self._is_device = path is not None and (path.is_char_device() or path.is_fifo())
         if path and not self._is_device and (path.is_dir() or path.suffix.lower() != ".wav"):
@@ -46,23 +53,26 @@ class WavFile:
 
     def write(self, samples: Samples) -> None:
         """Append mono samples."""
-        if self._wave.tell() + len(samples) > _MOST_WAV_SAMPLES:
+        if self._wave.tell() + len(samples) > MOST_WAV_SAMPLES:
             raise McuGenError("A WAV file holds at most 4 GiB. Split the text.")
         with writing_to(self._partial.parent):
             self._wave.writeframesraw(samples.tobytes())
 
     def __exit__(self, failure: object, *details: object) -> None:
+        seconds = self._wave.tell() / self._sample_rate
         try:
             with writing_to(self._partial.parent), self._file:
                 self._wave.close()
-            if failure is None:
+            if failure is None or (self._is_live and seconds):
                 with writing_to(self.path or Path()):
                     self._publish()
+                if failure:
+                    log.info("Kept %.1f s of audio in %s", seconds, self.path)
         finally:
             self._partial.unlink(missing_ok=True)
 
     def _publish(self) -> None:
-        self.path = self.path or _claim_free_name()
+        self.path = self.path or claim_free_name(Path("speech.wav"))
         if self._is_device:
             with self._partial.open("rb") as source, self.path.open("wb") as device:
                 shutil.copyfileobj(source, device)
@@ -72,16 +82,31 @@ class WavFile:
             self._partial.replace(self.path.resolve())
 
 
-def _claim_free_name() -> Path:
-    numbers = itertools.count(2)
-    path = Path("speech.wav")
-    while True:
-        try:
-            path.touch(exist_ok=False)
-        except FileExistsError:
-            path = Path(f"speech-{next(numbers)}.wav")
-        else:
-            return path
+def wav_on_stdout(sample_rate: int) -> Callable[[Samples], object]:
+    """Return a function that streams samples to stdout, as a WAV file of unknown length."""
+    if sys.stdout.isatty():
+        raise McuGenError("Audio cannot go to a terminal. Pipe it to a player, or give --out WAV.")
+    header = struct.pack(
+        "<4sI8sIHHIIHH4sI",
+        *(b"RIFF", _UNKNOWN_SIZE, b"WAVEfmt ", 16),
+        *(
+            1,
+            1,
+            sample_rate,
+            2 * sample_rate,
+            2,
+            16,
+        ),  # PCM, mono, bytes a second and a sample, bits
+        *(b"data", _UNKNOWN_SIZE),
+    )
+
+    def write(samples: Samples) -> None:
+        nonlocal header
+        sys.stdout.buffer.write(header + samples.astype("<i2").tobytes())
+        sys.stdout.buffer.flush()
+        header = b""
+
+    return write
 
 
 @contextmanager

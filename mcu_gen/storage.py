@@ -1,6 +1,7 @@
 """The cache folder, whole-file writes, and what to say when a folder cannot be written."""
 
 import errno
+import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,3 +42,15 @@ def writing_to(place: Path) -> Iterator[None]:
             else "Check that you may write there, and that no other program has it open."
         )
         raise McuGenError(f"Cannot write to {place}: {error.strerror}. {fix}") from error
+
+
+def claim_free_name(wanted: Path) -> Path:
+    """Create an empty file at `wanted`, or else at the first free one of NAME-2, NAME-3 and on."""
+    path, numbers = wanted, itertools.count(2)
+    while True:
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            path = wanted.with_stem(f"{wanted.stem}-{next(numbers)}")
+        else:
+            return path

@@ -6,9 +6,9 @@ from tools import ROOT
 
 # Each part may import only those before it.
 ORDER = """
-    errors blas options progress storage resources host_tools voices mel targets toolchains text
-    graph manifest folder compiler emit harness outputs devices benchmark verification commands
-    bench cli
+    errors blas options progress storage signals resources host_tools voices mel targets toolchains
+    text graph manifest compiler format_1 folder emit harness outputs devices benchmark verification
+    commands bench cli
 """.split()  # noqa: SIM905
 
 

@@ -8,11 +8,9 @@ import io
 import logging
 import os
 import pkgutil
-import signal
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -21,6 +19,7 @@ import click
 
 from mcu_gen import __version__
 from mcu_gen.errors import McuGenError
+from mcu_gen.signals import unwinding_on_signals
 
 
 class _Commands(click.Group):
@@ -30,7 +29,7 @@ class _Commands(click.Group):
             sys.stdout.reconfigure(errors="backslashreplace")
         # Left to find the arguments, click on Windows would expand ?, *, $ and % in the text.
         given = [_with_home(each) for each in sys.argv[1:]] if args is None else args
-        with _unwinding_on_sigterm():
+        with unwinding_on_signals():
             return super().main(given, *others, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -66,23 +65,11 @@ def _with_home(argument: str) -> str:
     )
 
 
-@contextmanager
-def _unwinding_on_sigterm() -> Iterator[None]:
-    """End as Ctrl-C does, which puts the old build back and silences the board."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-
-
 class _Stderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         label = "Warning: " if record.levelno >= logging.WARNING else ""
-        click.echo(label + record.getMessage(), err=True)
+        with suppress(OSError):  # the terminal has closed
+            click.echo(label + record.getMessage(), err=True)
 
 
 @click.group(cls=_Commands)

@@ -14,9 +14,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 g2p_option = click.option(
     "--g2p",
     type=click.Choice(["lexicon", "espeak"]),
-    default="lexicon",
-    show_default=True,
-    help="What turns words into phonemes.",
+    help="What turns words into phonemes.  [default: lexicon, or as the build was made]",
 )
 pronunciations_option = click.option(
     "--pronunciations", metavar="CSV", type=Path, help="How to say words: word,pronunciation."

@@ -34,6 +34,9 @@ _LICENCE_NOTES = {
 @g2p_option
 @pronunciations_option
 @click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="A board's pin or output.")
+@click.option(
+    "--accept-inaccurate", is_flag=True, help="Build a voice even if it misses the pass marks."
+)
 @json_option
 def command(pairs: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Compile a voice to C and firmware, and check it."""
@@ -52,12 +55,20 @@ def command(pairs: tuple[str, ...], as_json: bool, **options: Any) -> None:
 def _facts(built: "Build") -> dict[str, Any]:
     names = "build_id target voice_name voice_licence arena_bytes weight_bytes accuracy estimates"
     facts = {name: getattr(built.manifest, name) for name in names.split()}
-    return {"path": str(built.path), **facts, "widened": built.manifest.program["widened"]}
+    program = built.manifest.program
+    return {
+        "path": str(built.path),
+        **facts,
+        "widened": program["widened"],
+        "adaptations": program.get("adaptations", []),
+        "phrases": built.manifest.phrase_words,
+    }
 
 
 def _print_summary(built: "Build") -> None:
     manifest = built.manifest
     estimates, accuracy, licence = manifest.estimates, manifest.accuracy, manifest.voice_licence
+    assert accuracy
     rows = {
         "Built": f"{manifest.voice_name} for {manifest.target}, in {built.path}",
         "Licence": f"code MIT, weights {licence}.{_LICENCE_NOTES.get(licence, '')}",
@@ -65,15 +76,16 @@ def _print_summary(built: "Build") -> None:
         f"at most {estimates['flash_bytes']:,} with the code",
         "RAM": f"{manifest.arena_bytes:,} bytes of arena, at most {estimates['stack_bytes']:,} "
         "of stack once optimised, no statics",
-        "Accuracy": f"frame SNR {accuracy['worst_frame_snr_db']} dB or more, median SNR "
-        f"{accuracy['median_snr_db']} dB against the float reference (measured)",
+        "Accuracy": f"median frame SNR {accuracy['worst_frame_snr_db']} dB in the worst sentence, "
+        "against the float reference (measured)",
         "Widened": ", ".join(manifest.program["widened"]),
+        "Adapted": "\n".join(manifest.program.get("adaptations", [])),
         "Speed": _speed(built) if built.target.core.machine else "",
-        "Phrases": ", ".join(manifest.phrases),
+        "Phrases": "\n".join(f"{name}: {words}" for name, words in manifest.phrase_words.items()),
     }
     for label, text in rows.items():
         if text:
-            click.echo(f"{label:9}{text}")
+            click.echo(f"{label:9}" + text.replace("\n", f"\n{'':9}"))
 
 
 def _speed(built: "Build") -> str:
@@ -81,8 +93,8 @@ def _speed(built: "Build") -> str:
     needed = estimates["real_time_mhz"]
     flash = f"{target.flash_mb_per_s:g} MB/s" if target.flash_mb_per_s else "no waits"
     lines = [
-        f"{(estimates['instructions_per_second'] or 0) / 1e6:.0f} M instructions and "
-        f"{(estimates['weight_bytes_per_second'] or 0) / 1e6:.1f} MB of weights a second of audio",
+        f"{estimates['instructions_per_second'] / 1e6:.0f} M instructions and "
+        f"{estimates['weight_bytes_per_second'] / 1e6:.1f} MB of weights a second of audio",
         (f"real time needs {needed} MHz" if needed else "no clock reaches real time")
         + f" (estimated: {target.core.cycles_per_instruction:g} cycles an instruction, "
         f"{flash} from flash)",
@@ -90,4 +102,4 @@ def _speed(built: "Build") -> str:
     if target.clock_mhz:
         verdict = "fast enough" if needed and needed <= target.clock_mhz else "slower than playback"
         lines.append(f"{target.name} runs at {target.clock_mhz} MHz: {verdict}")
-    return f"\n{'':9}".join(lines)
+    return "\n".join(lines)

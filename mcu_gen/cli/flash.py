@@ -18,4 +18,4 @@ def command(folder: Path | None, port: str | None, drive: Path | None) -> None:
 
     build = open_build(folder)
     device = flash(build, port, drive)
-    click.echo(f"The board on {device} runs build {build.manifest.build_id}.")
+    click.echo(f"The board on {device} runs build {build.firmware_id}.")

@@ -24,16 +24,14 @@ def command(
     """Print the ids of TEXT, one utterance a line."""
     from dataclasses import asdict
 
+    from mcu_gen.commands.phonemize import frontend_for
     from mcu_gen.folder import has_builds, open_build
-    from mcu_gen.text import Frontend
-    from mcu_gen.voices import voice_config
 
     text = given_text(text, file)
-    if voice is None and has_builds():
-        config = open_build().manifest.voice_config
+    if voice is None:
+        frontend = frontend_for(open_build() if has_builds() else "heart-nano", **reading)
     else:
-        config = voice_config("heart-nano" if voice is None else voice)
-    frontend = Frontend(config, **reading)
+        frontend = frontend_for(voice, **reading)
     utterances = frontend.utterances(text)
     if as_json:
         decode = frontend.alphabet.decode

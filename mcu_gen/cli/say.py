@@ -1,9 +1,9 @@
 """`mcu-gen say`."""
 
-import io
 import logging
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 @click.option("--build", metavar="DIR", type=Path, help="By default the newest under build/.")
 @emulate_option
 @port_option
-@click.option("--out", metavar="WAV", type=Path, help="By default a new file, speech.wav.")
+@click.option("--out", metavar="WAV", type=Path, help="- is stdout.  [default: speech.wav]")
 @click.option("--play", is_flag=True, help="Play on this computer's speaker.")
 @click.option("--speed", default=Options.speed, help=f"Percent, {MIN_SPEED} to {MAX_SPEED}.")
 @click.option("--volume", default=Options.volume, help=f"Percent, 0 to {MAX_VOLUME}.")
@@ -52,7 +52,7 @@ def _speech(text: str | None, file: Path | None, ids: str | None) -> Any:
     if text is not None or file is not None:
         raise McuGenError("Give either text or --ids.")
     if ids == "-":
-        return map(parse_ids, _stdin_lines())
+        return _ids_of(_stdin_lines())
     return [parse_ids(line) for line in ids.splitlines() if line.strip()]
 
 
@@ -69,13 +69,28 @@ def _stdin_lines() -> Iterator[str]:
 
 
 def _read_lines() -> Iterator[str]:
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict")
-    try:
-        while line := sys.stdin.readline(_LONGEST_LINE):
-            if len(line) == _LONGEST_LINE:
-                raise McuGenError(f"A line has {_LONGEST_LINE:,} characters or more. Split it.")
-            if line.strip():
-                yield line.strip()
-    except UnicodeDecodeError as error:
-        raise McuGenError("The text on stdin is not UTF-8. Convert it.") from error
+    """Yield every line, but an empty one in place of one that cannot be read."""
+    read = partial(sys.stdin.buffer.readline, _LONGEST_LINE)
+    for number, line in enumerate(iter(read, b""), 1):
+        text = ""
+        if len(line) == _LONGEST_LINE:
+            log.warning("Skipped line %d: it has %s bytes or more.", number, f"{_LONGEST_LINE:,}")
+            while line and not line.endswith(b"\n"):
+                line = read()
+        else:
+            try:
+                text = line.decode("utf-8-sig").strip()
+            except UnicodeDecodeError:
+                log.warning("Skipped line %d: it is not UTF-8.", number)
+        yield text
+
+
+def _ids_of(lines: Iterator[str]) -> Iterator[str | tuple[int, ...]]:
+    from mcu_gen.text import parse_ids
+
+    for number, line in enumerate(lines, 1):
+        try:
+            yield line and parse_ids(line)
+        except McuGenError as error:
+            log.warning("Skipped line %d: %s", number, error)
+            yield ""

@@ -59,6 +59,8 @@ def _facts(report: "Verification") -> dict[str, Any]:
     return {
         "passed": report.passed,
         "failures": report.failures,
+        "accepted": report.accepted,
+        "edited_firmware": report.edited_firmware,
         **report.summary,
         "sentences": [
             {name: getattr(sentence, name) for name in _SENTENCE_FIELDS.split()}
@@ -70,7 +72,7 @@ def _facts(report: "Verification") -> dict[str, Any]:
 
 
 def _print_report(report: "Verification") -> None:
-    header = ["Sentence", "Samples", "Frame SNR", "SNR", "Correlation", "Level", "CRC-32"]
+    header = ["Sentence", "Samples", "Median frame", "SNR", "Correlation", "Level", "CRC-32"]
     rows = [
         [
             s.text if len(s.text) <= _WIDTH else f"{s.text[: _WIDTH - 3]}...",
@@ -90,14 +92,18 @@ def _print_report(report: "Verification") -> None:
     print_table(header, rows, "<" + ">" * (len(header) - 1))
     summary = report.summary
     click.echo(
-        f"\nWorst frame SNR {summary['worst_frame_snr_db']} dB, median SNR "
-        f"{summary['median_snr_db']} dB, {summary['poor_frame_share']:.1%} of frames poor."
+        f"\nMedian frame SNR {summary['worst_frame_snr_db']} dB in the worst sentence. SNR of the "
+        f"median sentence {summary['median_snr_db']} dB. {summary['poor_frame_share']:.1%} of "
+        "frames are poor."
     )
     if summary["tokens"]:
         click.echo(f"{summary['other_durations']} of {summary['tokens']} durations differ.")
     if report.board:
         click.echo(_board_speed(report.board))
-    click.echo("PASS" if report.passed else "FAIL")
+    if report.passed and report.accepted:
+        click.echo("PASS as built, with --accept-inaccurate")
+    else:
+        click.echo("PASS" if report.passed else "FAIL")
 
 
 def _board_speed(board: "BoardCheck") -> str:

@@ -1,36 +1,42 @@
 """`build`: from a voice to a checked build folder."""
 
 import hashlib
+import logging
 import re
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mcu_gen import __version__
 from mcu_gen.blas import one_blas_thread
+from mcu_gen.commands.phonemize import read_words
 from mcu_gen.compiler.cost import Cost, choose_plan
 from mcu_gen.compiler.model import Compiler, Model
 from mcu_gen.compiler.packing import Constants
 from mcu_gen.compiler.schedule import Plan
 from mcu_gen.emit.ecosystems import library_files
-from mcu_gen.emit.firmware import firmware_files, firmware_images
+from mcu_gen.emit.firmware import firmware_files, firmware_images, links_image
 from mcu_gen.emit.phrases import CompiledPhrases, compile_phrases
 from mcu_gen.emit.prefix import check_prefix
 from mcu_gen.emit.program import describe_program
 from mcu_gen.emit.render import Files
 from mcu_gen.emit.sources import source_files
-from mcu_gen.emit.writer import write_build, write_files
+from mcu_gen.emit.writer import trial_build, write_build
 from mcu_gen.errors import McuGenError
 from mcu_gen.folder import BUILDS, Build
-from mcu_gen.manifest import Manifest
+from mcu_gen.manifest import CheckSentence, Manifest
+from mcu_gen.storage import claim_free_name, writing_to
 from mcu_gen.targets import Target, find_target
 from mcu_gen.targets.settings import resolve_settings
 from mcu_gen.text import Frontend
-from mcu_gen.verification.host import HostCheck, verify_on_host
+from mcu_gen.verification.host import check_sentences, verify_on_host
+from mcu_gen.verification.page import write_page
+from mcu_gen.verification.result import HostCheck
 from mcu_gen.voices import Voice, load_voice, voice_files
 
 _SIZE = re.compile(r"(\d{1,12}(?:\.\d{1,6})?) ?(?:([KM])i?)?B?", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,19 @@ class _Request:
     prefix: str
     settings: dict[str, str]
     phrases: CompiledPhrases
+    g2p: str
+    pronunciations: dict[str, str]
+    sentences: list[CheckSentence]
+    accept_inaccurate: bool
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """One rung of the quantizer's ladder, emitted and checked."""
+
+    manifest: Manifest
+    files: Files
+    check: HostCheck
 
 
 @one_blas_thread()
@@ -52,37 +71,77 @@ def build(
     ram: int | str | None = None,
     prefix: str = "tts",
     phrases: str | Path | None = None,
-    g2p: str = "lexicon",
+    g2p: str | None = None,
     pronunciations: str | Path | Mapping[str, str] | None = None,
     settings: Mapping[str, object] | None = None,
+    accept_inaccurate: bool = False,
 ) -> Build:
     """Quantize a voice, emit its C and firmware, check it on the host, and write it to `out`.
 
     `ram` bounds the arena plus the stack, in bytes or as "20K". `phrases` is a CSV file to compile
     in, read with `g2p` and `pronunciations`. `settings` are a board's pins and audio output. A
-    build that fails leaves `out`, by default `build/<target>`, as it was.
+    build that fails leaves `out`, by default `build/<target>`, as it was. A voice that misses
+    a pass mark fails, and leaves a report page beside `out`, unless `accept_inaccurate` is set.
     """
     board, budget = find_target(target), _parse_size(ram)
     check_prefix(prefix)
     voice = voice if isinstance(voice, Voice) else load_voice(voice)
     resolved = resolve_settings(board, settings, voice.config["sample_rate"])
+    g2p, words = g2p or "lexicon", read_words(pronunciations)
     spoken = CompiledPhrases({}, {})
-    if phrases is not None:
-        spoken = compile_phrases(phrases, Frontend(voice.config, g2p, pronunciations), prefix)
-    request = _Request(voice, board, budget, prefix, resolved, spoken)
+    if phrases is not None or words or g2p != "lexicon":
+        frontend = Frontend(voice.config, g2p, words)  # checks the options
+        spoken = spoken if phrases is None else compile_phrases(phrases, frontend, prefix)
+    sentences = check_sentences(voice.config, spoken.checks)
+    request = _Request(
+        voice, board, budget, prefix, resolved, spoken, g2p, words, sentences, accept_inaccurate
+    )
 
-    compiler = Compiler(voice)
+    folder = BUILDS / target if out is None else Path(out)
+    best, limit = _most_accurate(request)
+    if not best.check.passed:
+        raise _refusal(best, limit, folder)
+    if best.check.caveat:
+        log.warning("%s", best.check.caveat)
+    files = best.files
+    if links_image(board):
+        with trial_build(best.manifest, files) as trial:
+            files = files | firmware_images(trial.path, trial.manifest)
+    return write_build(folder, _with_accuracy(best.manifest, best.check), files)
+
+
+def _most_accurate(request: _Request) -> tuple[_Attempt, str]:
+    """Return the first rung that meets the marks, or else the best and what ended the climb."""
+    compiler = Compiler(request.voice)
     _fit(request, compiler.sketch())  # refuses before the long work
+    attempts: list[_Attempt] = []
+    limit = ""
     for model in compiler.models():
-        manifest, files = _emit(request, model)
-        with tempfile.TemporaryDirectory() as scratch:
-            write_files(Path(scratch), files)
-            report = verify_on_host(Build(Path(scratch), manifest))
-            if report.passed:
-                files |= firmware_images(Path(scratch), manifest)
-                folder = BUILDS / target if out is None else Path(out)
-                return write_build(folder, _with_accuracy(manifest, report), files)
-    raise McuGenError(f"{voice.name} does not survive quantizing. {' '.join(report.failures)}")
+        try:
+            manifest, files = _emit(request, model)
+        except McuGenError as error:
+            if not attempts:
+                raise
+            limit = f" A more accurate form does not fit: {error}"
+            break
+        with trial_build(manifest, files) as trial:
+            attempts.append(_Attempt(manifest, files, check := verify_on_host(trial)))
+        if check.passed and not check.accepted:
+            return attempts[-1], limit
+    return max(attempts, key=lambda each: each.check.summary["worst_frame_snr_db"]), limit
+
+
+def _refusal(attempt: _Attempt, limit: str, folder: Path) -> McuGenError:
+    beside = folder if folder.name not in ("", "..") else folder.resolve()
+    with writing_to(beside.parent):
+        beside.parent.mkdir(parents=True, exist_ok=True)
+        page = claim_free_name(beside.parent / f"{beside.name}-report.html")
+    write_page(Build(folder, attempt.manifest), attempt.check, page)
+    return McuGenError(
+        f"{attempt.manifest.voice_name} is not accurate enough in integers. "
+        f"{' '.join(attempt.check.failures)}{limit}\nListen to it in {page}. If it sounds right, "
+        "build it anyway with --accept-inaccurate. Or build with --voice starter."
+    )
 
 
 def _fit(request: _Request, model: Model) -> tuple[Plan, Constants, Cost]:
@@ -117,6 +176,12 @@ def _emit(request: _Request, model: Model) -> tuple[Manifest, Files]:
         phrases=list(request.phrases.slots),
         program=describe_program(model, plan, constants),
         ram=request.ram,
+        g2p=request.g2p,
+        pronunciations=request.pronunciations,
+        accept_inaccurate=request.accept_inaccurate,
+        check_sentences=request.sentences,
+        phrase_words=request.phrases.words,
+        phrase_checks=request.phrases.checks,
         estimates=cost.estimates(target),
     )
     # The firmware holds the id, so the id covers the firmware as it is with a placeholder.

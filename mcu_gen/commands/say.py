@@ -1,34 +1,34 @@
 """`say`: speaks text or phoneme ids on the host, an emulator or a board."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from mcu_gen.devices.connect import connect, require_speech
+from mcu_gen.devices.sources import BoardSource, HostSource, Sink
 from mcu_gen.errors import McuGenError
 from mcu_gen.folder import Build, has_builds, open_build
-from mcu_gen.harness.engine import Engine, Samples
 from mcu_gen.host_tools.board import Board
-from mcu_gen.host_tools.protocol import Destination, Job, Pause, Speak
+from mcu_gen.host_tools.protocol import Job, Pause, Speak
 from mcu_gen.options import Options
-from mcu_gen.outputs import WavFile, speaker
+from mcu_gen.outputs import MOST_WAV_SAMPLES, WavFile, speaker, wav_on_stdout
 from mcu_gen.progress import progress
+from mcu_gen.signals import hang_up_deferred
 
 if TYPE_CHECKING:
     from mcu_gen.text import Frontend
 
 Passage = str | Sequence[int]  # text, or the ids of one utterance
-Sink = Callable[[Samples], object]
+Source = HostSource | BoardSource
 
-_BLOCK_SAMPLES = 4096  # short enough for Ctrl-C to stop the speaker at once
+# No id lasts over 255 frames of 256 samples, which resampling can make six times as many.
+_MOST_SAMPLES_AN_ID = 255 * 256 * 6
 
 log = logging.getLogger(__name__)
 
@@ -62,34 +62,57 @@ def say(
 
     `build` is by default the newest under `build/`; ids for a board need none. The audio is
     computed on the host, or by the firmware on `port` ("auto" finds it) or on an emulator. It goes
-    to the WAV file `out` and, with `play`, to the computer's speaker. With neither, a board plays
-    it, and otherwise it goes to a new file, speech.wav if that name is free.
-    `reading` takes the keyword arguments of `Frontend`: `g2p`, `pronunciations` and `gap_ms`.
+    to the WAV file `out` ("-" is stdout) and, with `play`, to the computer's speaker. With neither,
+    a board plays it, and otherwise it goes to a new file, speech.wav if that name is free.
+    `reading` takes the keyword arguments of `phonemize`: `g2p`, `pronunciations` and `gap_ms`.
+
+    However an iterator's speech ends, the file keeps what was spoken.
     """
     if build is not None or not port or emulate or has_builds():
         build = open_build(build)
         require_speech(build)
     script = _Script(build, options or Options(), reading)
-    to_file = out is not None or not (play or port)
-    batches = script.batches(speech, count_first=to_file and not play)
+    to_stdout = str(out) == "-"
+    to_file = not to_stdout and (out is not None or not (play or port))
+    is_live = isinstance(speech, Iterator)
+    # Reading ahead reports bad text before a port is opened.
+    jobs = [] if is_live else script.whole(speech, must_fit_wav=to_file)
 
-    with ExitStack() as stack:
-        source: Board | Engine
-        if build is None:
-            source = stack.enter_context(Board.open(cast(str, port)))
-        elif port or emulate:
-            source = stack.enter_context(connect(build, port=port, emulate=emulate))
-        else:
-            source = Engine(build)
-        rate = build.manifest.sample_rate if build else cast(Board, source).info.sample_rate
+    with _Resources() as stack:
+        source = _open_source(stack, build, port, emulate, is_live)
+        rate = source.sample_rate
         sinks: list[Sink] = [stack.enter_context(speaker(rate))] if play else []
-        wav = WavFile(None if out is None else Path(out), rate) if to_file else None
+        if to_stdout:
+            sinks.append(wav_on_stdout(rate))
+        wav = WavFile(None if out is None else Path(out), rate, is_live) if to_file else None
         if wav:
             sinks.append(stack.enter_context(wav).write)
-        samples = sum(_perform(source, jobs, sinks) for jobs in batches)
-        if not samples:
+        if isinstance(speech, Iterator):
+            for batch in script.live(speech, source):
+                source.perform(batch, sinks)
+        else:
+            source.perform(progress(jobs, "Speaking"), sinks)
+        if not source.samples:
             raise McuGenError("There is nothing to say. Give some words.")
-    return Spoken(samples, rate, wav.path if wav else None)
+    return Spoken(source.samples, rate, wav.path if wav else None)
+
+
+class _Resources(ExitStack):
+    def __exit__(self, *failure: Any) -> bool | None:
+        with hang_up_deferred():
+            return super().__exit__(*failure)
+
+
+def _open_source(
+    stack: ExitStack, build: Build | None, port: str | None, emulate: bool, is_live: bool
+) -> Source:
+    if build and not (port or emulate):
+        return HostSource(build)
+    opener = partial(connect, build, port=port, emulate=emulate)
+    board = BoardSource(
+        opener if build else partial(Board.open, str(port)), is_live and not emulate
+    )
+    return stack.enter_context(closing(board))
 
 
 @dataclass
@@ -100,29 +123,31 @@ class _Script:
     options: Options
     reading: dict[str, Any]
 
-    def batches(
-        self, speech: Passage | Iterable[Passage], count_first: bool
-    ) -> Iterable[Iterable[Job]]:
-        """Return runs of jobs, none of which waits for input once it has started."""
-        if isinstance(speech, Iterator):
-            return self._as_they_come(speech)
+    def whole(self, speech: Passage | Iterable[Passage], must_fit_wav: bool) -> Iterable[Job]:
+        """Return the jobs of speech that is all there. For a WAV file, it is all read first."""
         passages: list[Any] = [speech] if isinstance(speech, str) else list(speech)
         if passages and isinstance(passages[0], Integral):
             passages = [passages]
         jobs = chain.from_iterable(self._jobs(passage, i > 0) for i, passage in enumerate(passages))
-        # Reading ahead reports bad text before a port is opened, and gives progress a total.
-        first = [job] if (job := next(jobs, None)) else []
-        return [progress([*first, *jobs] if count_first else chain(first, jobs), "Speaking")]
+        if must_fit_wav and self.build:
+            return _fitting_wav(jobs, self.build)
+        first = next(jobs, None)
+        return chain([first] if first else [], jobs)
 
-    def _as_they_come(self, passages: Iterator[Passage]) -> Iterator[list[Job]]:
+    def live(self, lines: Iterator[Passage], source: Source) -> Iterator[list[Job]]:
+        """Yield the jobs of each line as it comes. A bad line is skipped, with a warning."""
         follows = False
-        for passage in passages:
-            if isinstance(passage, str):
+        for number, line in enumerate(lines, 1):
+            if isinstance(line, str):
+                if not line.strip():
+                    continue
                 _ = self._frontend  # its errors concern every line
             try:
-                jobs = list(self._jobs(passage, follows))
+                jobs = list(self._jobs(line, follows))
+                if not isinstance(line, str):
+                    source.check(Speak(line, self.options))
             except McuGenError as error:
-                log.warning("Skipped %.40r: %s", passage, error)
+                log.warning("Skipped line %d, %.40r: %s", number, line, error)
             else:
                 follows = True
                 yield jobs
@@ -140,39 +165,37 @@ class _Script:
 
     def _pause(self, milliseconds: int) -> Iterator[Job]:
         if milliseconds and self.build:
-            yield Pause(round(milliseconds * self.build.manifest.sample_rate / 1000))
+            yield Pause((milliseconds * self.build.manifest.sample_rate + 500) // 1000)
 
     @cached_property
     def _frontend(self) -> "Frontend":
-        from mcu_gen.text import Frontend  # ids need no lexicon
+        from mcu_gen.commands.phonemize import frontend_for  # ids need no lexicon
 
         if self.build is None:
             raise McuGenError("Text needs the build that is on the board. Give --build DIR.")
-        return Frontend(self.build.manifest.voice_config, **self.reading)
+        return frontend_for(self.build, **self.reading)
 
 
-def _perform(source: Board | Engine, jobs: Iterable[Job], sinks: Sequence[Sink]) -> int:
-    """Return the number of samples. With no sinks, the board plays them."""
-    if not isinstance(source, Board):
-        return sum(_pour(block, sinks) for job in jobs for block in _compute(source, job))
-    samples = 0
-    with closing(source.run(jobs, Destination.HOST if sinks else Destination.SPEAKER)) as reports:
-        for report in reports:
-            _pour(report.audio, sinks)
-            samples += report.samples
-    return samples
-
-
-def _compute(engine: Engine, job: Job) -> Iterator[Samples]:
-    if isinstance(job, Speak):
-        yield from engine.stream(job.ids, job.options)
-    else:
-        for start in range(0, job.samples, _BLOCK_SAMPLES):
-            yield np.zeros(min(_BLOCK_SAMPLES, job.samples - start), np.int16)
-
-
-def _pour(samples: Samples, sinks: Sequence[Sink]) -> int:
-    for start in range(0, len(samples), _BLOCK_SAMPLES):
-        for sink in sinks:
-            sink(samples[start : start + _BLOCK_SAMPLES])
-    return len(samples)
+def _fitting_wav(jobs: Iterable[Job], build: Build) -> list[Job]:
+    """Return `jobs`, or refuse them as soon as they are known to overflow a WAV file."""
+    taken: list[Job] = []
+    untimed: list[Speak] = []
+    samples = at_most = 0  # of what has been timed, and of the rest
+    host: HostSource | None = None
+    for job in jobs:
+        taken.append(job)
+        if isinstance(job, Speak):
+            untimed.append(job)
+            at_most += len(job.ids) * _MOST_SAMPLES_AN_ID
+        elif isinstance(job, Pause):
+            samples += job.samples
+        if samples + at_most > MOST_WAV_SAMPLES:
+            host = host or HostSource(build)
+            samples += sum(map(host.length, untimed))
+            untimed, at_most = [], 0
+        if samples > MOST_WAV_SAMPLES:
+            raise McuGenError(
+                f"This is over {MOST_WAV_SAMPLES // build.manifest.sample_rate // 3600} hours of "
+                "speech, and a WAV file holds at most 4 GiB. Split the text."
+            )
+    return taken

@@ -6,8 +6,8 @@ from mcu_gen.commands.bench import bench
 from mcu_gen.devices.connect import connect
 from mcu_gen.folder import Build, open_build
 from mcu_gen.verification.board import BoardCheck, UtteranceCheck, check_board
-from mcu_gen.verification.host import Sentence, verify_on_host
-from mcu_gen.verification.result import Verification
+from mcu_gen.verification.host import verify_on_host, warn_of_departures
+from mcu_gen.verification.result import Sentence, Verification
 
 
 def verify(
@@ -24,11 +24,13 @@ def verify(
     """
     build = open_build(build)
     host = verify_on_host(build, wav)
+    warn_of_departures(build, host)
     board = _check_board(build, host.sentences, emulate, port) if emulate or port else None
     failures = list(host.failures)
     if board and (differing := sum(not utterance.passed for utterance in board.utterances)):
         failures.append(f"The board differs from the host in {differing} sentences.")
-    return Verification(host.sentences, host.layer_snrs, failures, board)
+    edited = build.edited("firmware")
+    return Verification(host.sentences, host.layer_snrs, failures, host.accepted, board, edited)
 
 
 def _check_board(

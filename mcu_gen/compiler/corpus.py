@@ -1,6 +1,6 @@
 """Turns the built-in sentences into what a graph takes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from mcu_gen.graph.reference import Stimulus
 from mcu_gen.mel import log_mel
 from mcu_gen.options import MAX_SPEED, MIN_SPEED
 from mcu_gen.text import Frontend
-from mcu_gen.voices import Voice, load_voice
+from mcu_gen.voices import Voice, load_voice, voice_config
 from mcu_gen.voices.config_types import Config
 
 Corpus = Mapping[str, Sequence[str]]
@@ -28,8 +28,11 @@ _ROUGHNESS = (0.0, 0.5, 1.0, 2.0)
 def sentence_ids(config: Config, corpus: Corpus) -> dict[str, tuple[int, ...]]:
     """Return the ids of each sentence, cut to the voice's limit.
 
-    A language with no sentences of its own gets the English ones in its alphabet.
+    A language with no sentences of its own gets the English ones in its alphabet, and a vocoder
+    gets the starter voice's.
     """
+    if config["graph"] == "vocos":
+        config = voice_config("starter")
     if config["graph"] == "piperlite" and config["espeak_voice"].partition("-")[0] not in corpus:
         config = config | {"espeak_voice": "en-us"}
     frontend = Frontend(config)
@@ -37,20 +40,16 @@ def sentence_ids(config: Config, corpus: Corpus) -> dict[str, tuple[int, ...]]:
     return {text: cut_to_limit(frontend.ids(text), limit) for text in corpus[frontend.language]}
 
 
-def sentence_mels(voice: Voice, corpus: Corpus) -> dict[str, Floats]:
-    """Return each English sentence, spoken by the starter voice, as a vocoder's input."""
-    speaker = load_voice("starter")
-    graph = build_graph(speaker)
-    return {
-        text: log_mel(reference.speak(graph, ids), voice).astype(float)
-        for text, ids in sentence_ids(speaker.config, corpus).items()
-    }
+def spoken_mels(vocoder: Voice, utterances: Iterable[Sequence[int]]) -> list[Floats]:
+    """Return each utterance, spoken by the starter voice, as a vocoder's input."""
+    graph = build_graph(load_voice("starter"))
+    return [log_mel(reference.speak(graph, ids), vocoder).astype(float) for ids in utterances]
 
 
 def calibration_stimuli(voice: Voice, graph: Graph) -> tuple[list[Stimulus], list[Stimulus]]:
     """Return ordinary utterances, and extreme ones: shortest, longest, slowest and fastest."""
     if graph.timing is None:
-        clean = sentence_mels(voice, sentences.CALIBRATION).values()
+        clean = spoken_mels(voice, sentence_ids(voice.config, sentences.CALIBRATION).values())
         mels = [_varied(mel, index) for index, mel in enumerate(clean)]
         hiss = board_noise(8192, 1)[0] / 4
         extremes = [log_mel(hiss * gain, voice).astype(float) for gain in (1, 1e-3, 0)]

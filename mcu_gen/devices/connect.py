@@ -30,7 +30,9 @@ def connect(
     with ExitStack() as stack:
         if emulate:
             port = stack.enter_context(emulated_port(build))
-        board = stack.enter_context(Board.open(port or AUTO, manifest.target, baud=manifest.baud))
+        board = stack.enter_context(
+            Board.open(port or AUTO, build.target.lines_reset, baud=manifest.baud)
+        )
         if emulate and build.target.core.machine:
             board.patience = _EMULATOR_PATIENCE_S
         info = board.info

@@ -22,7 +22,7 @@ def host_library(build: Build) -> Path:
     flags = ["-O3", _NATIVE, f"-D{prefix.upper()}_TRACE", f"-DHARNESS_TRACE={prefix}_trace"]
     # The code is native, and a home folder may be shared between machines.
     key = hashlib.sha256(repr((platform.node(), host_compiler(), flags)).encode())
-    for path in [*sources, *sorted(build.src.glob("*.h"))]:
+    for path in [*sources, *(path for path in build.files("src") if path.suffix == ".h")]:
         key.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
     name = key.hexdigest()[:32]
     cache = cache_folder()

@@ -45,7 +45,7 @@ class BoardCheck:
 def check_board(board: Board, build: Build, utterances: Sequence[Sequence[int]]) -> BoardCheck:
     """Compute `utterances` on the board, silently, and with the build's C on the host."""
     info = board.info
-    if info.build_id != build.manifest.build_id:
+    if info.build_id != build.firmware_id:
         log.warning("The board runs another build than %s. `mcu-gen flash` updates it.", build.path)
     engine = Engine(build)
     reports = list(progress(board.run(map(Speak, utterances), Destination.NOWHERE), "Board"))

@@ -1,13 +1,12 @@
 """Finds the error that each layer adds by itself."""
 
-from typing import Any
-
 import numpy as np
 
 from mcu_gen.graph import accuracy, reference
 from mcu_gen.graph.ops import Floats, Graph, Op
 from mcu_gen.graph.reference import Stimulus
 from mcu_gen.harness.engine import Samples
+from mcu_gen.manifest import LayerRecord
 
 # A layer this much worse than when it was built has drifted.
 _DRIFT_DB = 3.0
@@ -15,7 +14,7 @@ _BLAMELESS_DB = 55.0
 
 
 def layer_snrs(
-    graph: Graph, stimulus: Stimulus, layers: list[dict[str, Any]], codes: list[Samples]
+    graph: Graph, stimulus: Stimulus, layers: list[LayerRecord], codes: list[Samples]
 ) -> dict[str, float]:
     """Return each layer's SNR against the float layer, given the C's own inputs to both."""
     traced = {layer["value"]: (layer, values) for layer, values in zip(layers, codes, strict=False)}
@@ -28,7 +27,7 @@ def layer_snrs(
         if values.shape != expected.shape:
             snrs[layer["name"]] = 0.0
             return expected
-        scale, offset = np.array(layer["scale"]), layer["offset"]
+        scale, offset = np.array(layer["scale"]), np.array(layer["offset"])
         actual: Floats = values * scale + offset
         if layer["wraps"]:
             compared = expected + (actual - expected + np.pi) % (2 * np.pi) - np.pi

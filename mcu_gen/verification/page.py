@@ -17,9 +17,8 @@ from mcu_gen.errors import McuGenError
 from mcu_gen.folder import Build
 from mcu_gen.graph.ops import Floats
 from mcu_gen.storage import replacing, writing_to
-from mcu_gen.verification import host
-from mcu_gen.verification.host import Sentence
-from mcu_gen.verification.result import Verification
+from mcu_gen.verification import marks
+from mcu_gen.verification.result import HostCheck, Sentence, Verification
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +28,7 @@ _RANGE_DB = 100
 _COLOURS = np.array([(8, 8, 20), (60, 24, 110), (180, 55, 100), (248, 145, 50), (252, 245, 180)])
 
 
-def write_page(build: Build, report: Verification, path: str | Path) -> None:
+def write_page(build: Build, report: HostCheck, path: str | Path) -> None:
     """Write players, spectrograms, the error by layer, and maps of the memory and the cost."""
     path = Path(path)
     if path.suffix.lower() not in (".html", ".htm"):
@@ -41,7 +40,8 @@ def write_page(build: Build, report: Verification, path: str | Path) -> None:
         manifest=manifest,
         on_host=build.target.core.machine is None,
         report=report,
-        marks=host,
+        board=report.board if isinstance(report, Verification) else None,
+        marks=marks,
         range_db=_RANGE_DB,
         worst=min(report.sentences, key=lambda sentence: sentence.frame_snr).text,
         media=[_media(sentence, manifest.sample_rate) for sentence in report.sentences],
@@ -63,7 +63,7 @@ def _flash_map(build: Build) -> dict[str, int]:
         name = ".".join(parts[:3] if parts[2:3] and parts[2].isdigit() else parts[:2])
         sizes[name] += layer["weight_bytes"]
     sizes["tables and padding"] = manifest.weight_bytes - sizes.total()
-    sizes["code, at most"] = (manifest.estimates["flash_bytes"] or 0) - manifest.weight_bytes
+    sizes["code, at most"] = manifest.estimates["flash_bytes"] - manifest.weight_bytes
     return dict(+sizes)
 
 

@@ -3,14 +3,19 @@
 import json
 import os
 import platform
+import re
 import subprocess
 import sys
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import pytest
 
 import mcu_gen
 import synthetic
+from mcu_gen.compiler.model import Compiler
+from mcu_gen.verification import marks
 from tools import cli, contents
 
 
@@ -118,6 +123,43 @@ def test_espeak_reads_phrases_but_not_their_slots(tmp_path):
     arguments = ["--target", "host", "--voice", "starter", "--out", tmp_path / "out"]
     arguments += ["--phrases", phrases, "--g2p", "espeak"]
     phrases.write_text("name,text\nlow,Battery low.\n")
-    assert "Phrases  low" in cli("build", *arguments).stdout
+    assert "Phrases  low: Battery low." in cli("build", *arguments).stdout
     phrases.write_text("name,text\nlow,Battery at {number}.\n")
     assert "leave out --g2p" in cli("build", *arguments).stderr
+
+
+@pytest.fixture
+def out_of_reach(monkeypatch):
+    """A pass mark that no voice meets, and a ladder of two rungs."""
+    models = Compiler.models
+    monkeypatch.setattr(marks, "FRAME_SNR", 149.0)
+    monkeypatch.setattr(Compiler, "models", lambda compiler: islice(models(compiler), 2))
+
+
+def test_a_voice_that_fails_leaves_only_a_page_and_the_ways_on(tmp_path, out_of_reach):
+    (tmp_path / "out-report.html").write_text("mine")
+    with pytest.raises(mcu_gen.McuGenError, match=r"--accept-inaccurate.*--voice starter") as error:
+        mcu_gen.build("host", synthetic.nano_voice(1), tmp_path / "out")
+    found = contents(tmp_path)
+    assert found.pop("out-report.html") == b"mine"
+    [(name, page)] = found.items()
+    assert str(tmp_path / name) in str(error.value)
+    assert b"FAIL" in page
+    assert b"<audio" in page
+
+
+def test_a_voice_built_anyway_says_so_everywhere(tmp_path, out_of_reach):
+    voice, out = synthetic.save_gguf(synthetic.nano_voice(1), tmp_path), tmp_path / "out"
+    built = cli("build", "--target=pico", "--voice", voice, "--out", out, "--accept-inaccurate")
+    verified = cli("verify", out, "--report", tmp_path / "page.html")
+    assert (built.exit_code, verified.exit_code) == (0, 0)
+    assert json.loads((out / "manifest.json").read_bytes())["accept_inaccurate"] is True
+    flashed = cli("flash", out, "--port", tmp_path / "no-port", "--drive", tmp_path)
+    page = (tmp_path / "page.html").read_text("utf-8")
+    for words in (built.stderr, verified.stderr, flashed.stderr, page):
+        assert re.search("Built with --accept-inaccurate.*under 149 dB", words)
+    build = mcu_gen.open_build(out)
+    other = dict.fromkeys(build.manifest.checksums, "0" * 8)
+    assert not mcu_gen.verify(
+        replace(build, manifest=replace(build.manifest, checksums=other))
+    ).passed

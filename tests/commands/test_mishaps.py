@@ -56,6 +56,13 @@ def test_an_edited_manifest_is_named(build, change):
         mcu_gen.open_build(build.path)
 
 
+def test_a_manifest_with_reordered_keys_opens(build):
+    path = build.path / "manifest.json"
+    fields = json.loads(path.read_bytes(), object_pairs_hook=lambda pairs: dict(reversed(pairs)))
+    path.write_text(json.dumps(fields))
+    assert mcu_gen.verify(build.path).passed
+
+
 def test_a_manifest_from_before_a_field_was_added_is_still_ours(build):
     fields = asdict(build.manifest)
     del fields["layer_snrs"]
@@ -114,6 +121,8 @@ def test_two_builds_into_one_folder_do_not_mix(build, monkeypatch):
         swap(*arguments)
 
     monkeypatch.setattr(writer, "_swap", slow_swap)
+    caches = (build.path.parent / f"cache-{number}" for number in range(9))
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: next(caches))
     with ThreadPoolExecutor() as pool:
         first = pool.submit(rewrite, build, a=b"1", b=b"1")
         swapping.wait()

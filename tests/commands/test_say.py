@@ -1,24 +1,32 @@
 """`say`: its sources, its outputs and its failures."""
 
 import dataclasses
+import io
+import os
 import select
 import signal
 import socket
 import subprocess
 import sys
+import time
 import tracemalloc
 import types
 from contextlib import nullcontext, suppress
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+import soundfile
 from numpy.testing import assert_array_equal
 
 import mcu_gen
 from link_rig import OTHER, SHORT, read_wav, sounding
+from mcu_gen import outputs
 from mcu_gen.commands.say import say
+from mcu_gen.devices import sources
 from mcu_gen.errors import McuGenError
-from mcu_gen.host_tools.ports import open_port
+from mcu_gen.host_tools.board import Board
+from mcu_gen.host_tools.ports import PortError, open_port
 from mcu_gen.options import Options
 from mcu_gen.text import Frontend
 from tools import cli
@@ -88,7 +96,7 @@ def test_lines_are_spoken_as_they_come_and_a_bad_one_is_skipped(rig, caplog):
 
     say(lines(), rig.build, port=rig.start())
     assert_array_equal(sounding(rig.played()), sounding(expected_text(rig)))
-    assert "Skipped '---'" in caplog.text
+    assert "Skipped line 2, '---'" in caplog.text
 
 
 def relay(program, board, until):
@@ -102,8 +110,10 @@ def relay(program, board, until):
                 board.write(data)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-def test_ctrl_c_stops_the_board(rig):
+@pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
+@pytest.mark.parametrize(("name", "words"), [("SIGINT", b"Aborted!"), ("SIGHUP", b"")])
+def test_ctrl_c_or_a_closed_terminal_stops_the_board(rig, name, words):
+    number = getattr(signal, name)
     board = open_port(rig.start(pace=1))  # stays open, so that the board outlives the command
     server = socket.create_server(("127.0.0.1", 0))
     server.settimeout(60)
@@ -116,14 +126,14 @@ def test_ctrl_c_stops_the_board(rig):
     process = subprocess.Popen(
         command,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     )
     with board, server, process, server.accept()[0] as program:
         relay(program, board, until=lambda: rig.played().any())
-        process.send_signal(signal.SIGINT)
+        process.send_signal(number)
         relay(program, board, until=lambda: False)
         assert rig.falls_silent()
-        assert process.stderr.read().strip() == b"Aborted!"
+        assert process.stderr.read().strip() == words
 
 
 def test_the_default_file_overwrites_nothing(rig, empty_folder):
@@ -134,13 +144,9 @@ def test_the_default_file_overwrites_nothing(rig, empty_folder):
 
 
 def test_a_failure_leaves_the_old_file_and_no_other(rig, empty_folder):
-    def interrupted():
-        yield SHORT
-        raise KeyboardInterrupt
-
     (empty_folder / "a.wav").write_text("good")
-    with pytest.raises(KeyboardInterrupt):
-        say(interrupted(), rig.build, out="a.wav")
+    with pytest.raises(McuGenError):
+        say(iter(["---"]), rig.build, out="a.wav")
     with pytest.raises(McuGenError):
         say([SHORT, (1, 255, 5, 2)], rig.build, out="a.wav")
     assert [path.read_text() for path in empty_folder.iterdir()] == ["good"]
@@ -199,3 +205,107 @@ def test_a_link_that_leads_nowhere_is_named(starter_build, tmp_path):
     (tmp_path / "loop.wav").symlink_to("loop.wav")
     with pytest.raises(mcu_gen.McuGenError, match="leads nowhere"):
         mcu_gen.say("Hello.", starter_build(), out=tmp_path / "loop.wav")
+
+
+def test_a_stream_goes_on_past_text_that_is_not_utf_8(rig):
+    result = run(rig, "--out", "a.wav", stdin=b"Hello there.\n\nIt is 21\xb0C.\nGood night.")
+    assert "line 3: it is not UTF-8" in result.stderr
+    assert_array_equal(read_wav("a.wav"), expected_text(rig))
+
+
+@pytest.mark.parametrize("on_board", [False, True])
+@pytest.mark.parametrize(
+    "bad", [b"1 x 2", b"1 200 2", b"1", b"1 \xff 2", b"7" * 2_500_000], ids=len
+)
+def test_a_stream_goes_on_past_bad_ids(rig, bad, on_board):
+    lines = b"1 22 42 2\n\n%b\n1 30 15 44 20 2\n" % bad
+    port = ["--port", rig.start()] if on_board else []
+    result = run(rig, "--ids", "-", "--out", "a.wav", *port, stdin=lines)
+    assert result.exit_code == 0
+    assert "Skipped line 3" in result.stderr
+    expected = np.concatenate([rig.engine.speak(ids) for ids in (SHORT, OTHER)])
+    assert_array_equal(read_wav("a.wav"), expected)
+
+
+@pytest.mark.parametrize("ending", [KeyboardInterrupt, SystemExit, OSError])
+def test_a_stream_that_is_cut_off_keeps_what_was_spoken(rig, empty_folder, ending):
+    def interrupted():
+        yield SHORT
+        raise ending
+
+    with pytest.raises(ending):
+        say(interrupted(), rig.build)
+    assert os.listdir(empty_folder) == ["speech.wav"]  # noqa: PTH208
+    assert_array_equal(read_wav("speech.wav"), rig.engine.speak(SHORT))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGHUP")
+def test_a_hang_up_while_the_file_is_closed_loses_nothing(rig, empty_folder, monkeypatch):
+    publish = outputs.WavFile._publish
+
+    def hung_up(wav):
+        assert callable(signal.getsignal(signal.SIGHUP))
+        signal.raise_signal(signal.SIGHUP)
+        publish(wav)
+
+    monkeypatch.setattr(outputs.WavFile, "_publish", hung_up)
+    previous = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # in case of nohup
+    result = run(rig, "--ids", "-", stdin="1 22 42 2")
+    signal.signal(signal.SIGHUP, previous)
+    assert result.exit_code == 128 + signal.SIGHUP
+    assert [path.name for path in empty_folder.iterdir()] == ["speech.wav"]
+
+
+@pytest.mark.parametrize("speech", ["Hi. " + "[pause 60s]" * 1500, [OTHER * 30] * 60], ids=len)
+def test_too_much_for_a_wav_is_refused_before_any_audio(rig, empty_folder, monkeypatch, speech):
+    if not isinstance(speech, str):
+        monkeypatch.setattr("mcu_gen.commands.say.MOST_WAV_SAMPLES", 2_000_000)
+    monkeypatch.setattr(sources.HostSource, "perform", Mock(side_effect=AssertionError))
+    with pytest.raises(McuGenError, match="at most 4 GiB"):
+        say(speech, rig.build)
+    assert not any(empty_folder.iterdir())
+
+
+def test_a_wav_streams_to_stdout(rig, empty_folder):
+    samples, rate = soundfile.read(
+        io.BytesIO(run(rig, TEXT, "--out", "-").stdout_bytes), dtype="int16"
+    )
+    assert rate == 24_000
+    assert_array_equal(samples, expected_text(rig))
+    assert not any(empty_folder.iterdir())
+
+
+def test_a_stream_waits_for_a_board_that_was_unplugged(rig, monkeypatch):
+    first, second = rig.cable(), rig.cable()
+    gone = PortError("There is no port.")
+    monkeypatch.setattr(Board, "open", Mock(side_effect=[Board(first), gone, gone, Board(second)]))
+    monkeypatch.setattr(sources, "time", Mock(wraps=time, sleep=Mock()))
+
+    def lines():
+        yield SHORT
+        first.outward = Mock(side_effect=OSError("unplugged"))
+        yield OTHER
+
+    say(lines(), rig.build, port="auto", out="a.wav")
+    expected = np.concatenate([rig.engine.speak(ids) for ids in (SHORT, OTHER)])
+    assert_array_equal(read_wav("a.wav"), expected)
+
+
+def test_the_preview_reads_as_the_build_does(small_build):
+    build = small_build(pronunciations={"nginx": "engine X", "Bob": "Rob"})
+    [expected] = mcu_gen.phonemize("engine X and Robert", "starter")
+    own = {"bob": "Robert"}
+    assert mcu_gen.phonemize("nginx and Bob", build.path, pronunciations=own)[0].ids == expected.ids
+    printed = cli("phonemize", "nginx and Robert", "--voice", build.path).stdout
+    assert tuple(map(int, printed.split())) == expected.ids
+    assert cli("say", "nginx and Robert", "--build", build.path).exit_code == 0
+    assert_array_equal(read_wav("speech.wav"), mcu_gen.Engine(build).speak(expected.ids))
+
+
+def test_the_preview_takes_the_builds_g2p(small_build):
+    pytest.importorskip("phonemizer")
+    build, text = small_build(g2p="espeak"), "A garage for vitamins."
+    by_espeak = mcu_gen.phonemize(text, "starter", g2p="espeak")
+    assert (
+        mcu_gen.phonemize(text, build) == by_espeak != mcu_gen.phonemize(text, build, g2p="lexicon")
+    )

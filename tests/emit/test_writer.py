@@ -2,9 +2,10 @@
 
 import errno
 import json
-import subprocess
-import sys
+import shutil
+from contextlib import suppress
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -84,18 +85,38 @@ def test_a_failure_at_any_step_leaves_the_old_build_whole(folder, monkeypatch, o
         assert contents(out) == before
 
 
-@pytest.mark.parametrize("moves", [1, 2, 3, 7])
-def test_the_build_after_a_killed_one_succeeds(folder, moves):
+def kill_a_build(out, manifest, moves):
+    """Leave `out` as a build does that dies, with no chance to tidy up, after so many moves."""
+    real, calls = Path.replace, iter(range(100))
+    files = {"src/a.c": b"killed %d" % moves, "src/b.c": b"killed", f"e{moves}": b""}
+    with pytest.MonkeyPatch.context() as patch:
+
+        def dying(*arguments):
+            if next(calls) == moves:
+                shutil.copytree(out, out.with_name("remains"))
+                raise KeyboardInterrupt
+            return real(*arguments)
+
+        patch.setattr(Path, "replace", dying)
+        with suppress(KeyboardInterrupt):
+            write_build(out, manifest, files)
+    if out.with_name("remains").exists():
+        shutil.rmtree(out)
+        out.with_name("remains").rename(out)
+
+
+@pytest.mark.parametrize("then", ["killed", "interrupted", "nothing"])
+@pytest.mark.parametrize("moves", [1, 2, 3, 5, 7])
+def test_the_build_after_killed_ones_succeeds(folder, moves, then, monkeypatch):
     out, rebuild = folder
-    script = f"""
-import os, pathlib, mcu_gen
-from mcu_gen.emit.writer import write_build
-real, calls = pathlib.Path.replace, iter(range(100))
-pathlib.Path.replace = lambda *a: os._exit(9) if next(calls) == {moves} else real(*a)
-build = mcu_gen.open_build({str(out)!r})
-write_build(build.path, build.manifest, {{"src/a.c": b"killed", "src/b.c": b"killed", "e": b""}})
-"""
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 9
+    manifest = mcu_gen.open_build(out).manifest
+    kill_a_build(out, manifest, moves)
+    if then == "killed":
+        kill_a_build(out, manifest, 4)
+    elif then == "interrupted":
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(Path, "replace", Mock(side_effect=KeyboardInterrupt))
+            rebuild()
     rebuild()
     assert set(contents(out)) == {"manifest.json", "src", "src/a.c", "src/b.c", "d"}
 
