@@ -1,5 +1,6 @@
 """`DIR/firmware/`: the project that puts a build on a board."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,7 +35,7 @@ _LAYOUTS = {
 }
 
 
-def firmware_files(manifest: Manifest) -> Files:
+def firmware_files(manifest: Manifest, names: Iterable[str] = ()) -> Files:
     """Return the application with the target's port and project files, which compile `../src`.
 
     A target with no port gets a note on writing one. A vocoder takes no ids, so it gets nothing.
