@@ -7,6 +7,7 @@ import pytest
 
 from mcu_gen.graph.reference import Stimulus
 from mcu_gen.verification import marks
+from mcu_gen.verification.host import verify_on_host
 from mcu_gen.verification.result import Sentence
 
 AT_THE_MARKS = Sentence(
@@ -57,3 +58,9 @@ def test_a_waveform_voice_needs_every_sentence_at_30_db():
     assert found({"snr": 29.9}, waveform=True, base=base) == [
         "The SNR is under 30 dB in 1 of 3 sentences."
     ]
+
+
+def test_only_a_waveform_voice_is_held_to_that(family_build, monkeypatch):
+    builds = [family_build(family) for family in ("nano", "piperlite")]
+    monkeypatch.setattr(marks, "WAVEFORM_SNR", 149.0)
+    assert [verify_on_host(build).passed for build in builds] == [True, False]
