@@ -32,8 +32,9 @@ class Handler(BaseHTTPRequestHandler):
         headers = {"X-Repo-Commit": commit, "ETag": hashlib.sha256(data).hexdigest()}
         if status == 200 and self.path.endswith(".gguf") and self.path == path:
             headers |= {"Location": f"{mock.url}/store{path}", "X-Linked-Size": len(data)}
-            headers |= {"X-Xet-Hash": "a" * 64, "X-Xet-Refresh-Route": f"{mock.url}/xet"}
             status, data = 302, b""
+        if path.endswith(".gguf"):
+            headers |= {"X-Xet-Hash": "a" * 64, "X-Xet-Refresh-Route": f"{mock.url}/xet"}
         self.send_response(status)
         for name, value in (headers | {"Content-Length": len(data)}).items():
             self.send_header(name, value)
