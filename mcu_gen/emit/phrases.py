@@ -9,7 +9,7 @@ from anyascii import anyascii
 
 from mcu_gen.emit.render import Files, copy_sources, render
 from mcu_gen.errors import McuGenError
-from mcu_gen.harness.phrases import PhraseCheck
+from mcu_gen.manifest import PhraseCheck
 from mcu_gen.progress import progress
 from mcu_gen.resources import FIRMWARE
 from mcu_gen.text.frontend import Frontend, Warnings
@@ -107,7 +107,7 @@ def _check(name: str, plan: PhrasePlan) -> PhraseCheck:
 def _read_rows(path: str | Path, faults: list[tuple[int, str]]) -> list[_Row]:
     """Return the sound rows, and add the line and the message of each other to `faults`."""
     rows: dict[str, _Row] = {}
-    for line, written, text in read_table(path, ("name", "text")):
+    for line, written, text in read_table(path, ("name", "text"), faults):
         name = "_".join(re.findall("[a-z0-9]+", anyascii(written[: 2 * MAX_NAME]).lower()))
         place = f"{path}, line {line}"
         if not name or max(len(name), len(written)) > MAX_NAME:

@@ -2,23 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypedDict
 
 import cffi
+
+from mcu_gen.manifest import PhraseCheck
 
 _DECLARATIONS = """
 typedef struct { int32_t amount, places; uint8_t is_time; } value_t;
 int @_phrase_ids(int, const value_t *, size_t, uint8_t *, size_t);
 """
 _CAPACITY = 4096
-
-
-class PhraseCheck(TypedDict):
-    """A phrase with sample values, as the manifest stores it."""
-
-    phrase: str
-    values: list[list[Any]]  # for each slot, its kind and then the arguments of its constructor
-    ids: list[str]  # of each utterance, in hexadecimal
 
 
 def expected_utterances(check: PhraseCheck) -> list[tuple[int, ...]]:
