@@ -184,10 +184,14 @@ def _emit(request: _Request, model: Model) -> tuple[Manifest, Files]:
         phrase_checks=request.phrases.checks,
         estimates=cost.estimates(target),
     )
+
+    def with_projects(manifest: Manifest) -> Files:
+        library = files | library_files(manifest, files, model.graph.timing, request.phrases.slots)
+        return library | firmware_files(manifest, library)
+
     # The firmware holds the id, so the id covers the firmware as it is with a placeholder.
-    manifest = replace(manifest, build_id=_build_id(files | firmware_files(manifest)))
-    files |= library_files(manifest, files, model.graph.timing, request.phrases.slots)
-    files |= firmware_files(manifest)
+    manifest = replace(manifest, build_id=_build_id(with_projects(manifest)))
+    files = with_projects(manifest)
     return manifest, files | {f"voice/{name}": data for name, data in voice_files(voice).items()}
 
 
@@ -201,7 +205,8 @@ def _parse_size(size: int | str | None) -> int | None:
 
 
 def _build_id(files: Files) -> str:
-    return hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()[:16]
+    flashed = sorted(name for name in files if name.startswith(("src/", "firmware/")))
+    return hashlib.sha256(b"".join(files[name] for name in flashed)).hexdigest()[:16]
 
 
 def _with_accuracy(manifest: Manifest, report: HostCheck) -> Manifest:

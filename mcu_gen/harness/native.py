@@ -1,53 +1,18 @@
-"""Compiles a build's C for the host, once for each version of its sources."""
+"""Compiles a build's C for the host."""
 
-import hashlib
 import platform
-import shutil
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 from mcu_gen.folder import Build
-from mcu_gen.storage import cache_folder, replacing, writing_to
-from mcu_gen.toolchains.host import compile_host, host_compiler
+from mcu_gen.toolchains.libraries import cached_library
 
 _HOOK = Path(__file__).with_name("trace_hook.c")
 _NATIVE = "-march=native" if platform.machine() in ("x86_64", "AMD64") else "-mcpu=native"
-_KEPT = 64
 
 
 def host_library(build: Build) -> Path:
     """Return the shared library of the C now in the build's `src/`."""
-    prefix, sources = build.manifest.prefix, [*build.sources, _HOOK]
+    prefix = build.manifest.prefix
     flags = ["-O3", _NATIVE, f"-D{prefix.upper()}_TRACE", f"-DHARNESS_TRACE={prefix}_trace"]
-    # The code is native, and a home folder may be shared between machines.
-    key = hashlib.sha256(repr((platform.node(), host_compiler(), flags)).encode())
-    for path in [*sources, *(path for path in build.files("src") if path.suffix == ".h")]:
-        key.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
-    name = key.hexdigest()[:32]
-    cache = cache_folder()
-    for library in cache.glob(f"{name}.*"):
-        return library
-    with tempfile.TemporaryDirectory() as scratch:
-        made = compile_host(sources, Path(scratch, name), shared=True, flags=flags)
-        with writing_to(cache):
-            _copy_whole(made, cache / made.name)
-    _forget_old(cache)
-    return cache / made.name
-
-
-def _copy_whole(made: Path, library: Path) -> None:
-    try:
-        with replacing(library) as partial:
-            shutil.copy(made, partial)
-    except PermissionError:
-        # Another process was quicker, and Windows does not replace a library that is loaded.
-        if not library.exists():
-            raise
-
-
-def _forget_old(cache: Path) -> None:
-    with suppress(FileNotFoundError):  # another process is at it
-        for old in sorted(cache.glob("*.*"), key=lambda path: path.stat().st_mtime)[:-_KEPT]:
-            with suppress(PermissionError):  # loaded, on Windows
-                old.unlink()
+    headers = [path for path in build.files("src") if path.suffix == ".h"]
+    return cached_library([*build.sources, _HOOK], headers, flags)

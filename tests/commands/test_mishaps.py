@@ -23,7 +23,7 @@ from mcu_gen.cli import main
 from mcu_gen.emit import writer
 from mcu_gen.folder import manifest_digest
 from mcu_gen.harness import native
-from mcu_gen.toolchains import programs
+from mcu_gen.toolchains import libraries, programs
 from tools import cli, contents
 
 IDS = (1, 22, 42, 2)
@@ -179,8 +179,8 @@ def cache(tmp_path, monkeypatch):
         return out.with_suffix(".dll")
 
     (tmp_path / "cache").mkdir()
-    monkeypatch.setattr(native, "cache_folder", lambda: tmp_path / "cache")
-    monkeypatch.setattr(native, "compile_host", compile_host)
+    monkeypatch.setattr(libraries, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(libraries, "compile_host", compile_host)
     return tmp_path / "cache"
 
 
