@@ -1,13 +1,14 @@
 """Counts instructions on an emulated core.
 
 Totals come from the engine as users compile it. The split by layer comes from a second image, in
-which the engine calls `tts_trace` after each layer.
+which the engine calls `tts_trace` after each layer. A third has the plain engine, and a driver
+that calls `tts_step`.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mcu_gen.benchmark.inputs import Inputs
@@ -34,21 +35,37 @@ class _Image:
 
 
 def count_instructions(
-    build: Build, inputs: Inputs, source: Path, compiler: str | None, level: str, profile: bool
+    build: Build,
+    inputs: Inputs,
+    source: Path,
+    compiler: str | None,
+    level: str,
+    *,
+    profile: bool,
+    steps: bool,
 ) -> Benchmark:
     """Run the program in `source` on the build's emulated core."""
     core, manifest = build.target.core, build.manifest
     compiler = compiler or _preferred_compiler(core)
     with waiting("Compiling"):
-        plain = _link(build, source, compiler, level, traced=False)
-        traced = _link(build, source, compiler, level, traced=True)
+        trace = ["-D" + with_prefix("TTS_TRACE", manifest.prefix)]
+        engine = _compile_engine(build, source.parent / "plain", compiler, [level])
+        plain = _link(build, source, compiler, engine, "plain")
+        watched = _compile_engine(build, source.parent / "traced", compiler, [level, *trace])
+        traced = _link(build, source, compiler, watched, "traced", trace)
+        stepped = None
+        if steps and _has_steps(build):
+            define = "-D" + with_prefix("TTS_BENCH_STEPS", manifest.prefix)
+            stepped = _link(build, source, compiler, engine, "stepped", [define])
     with waiting("Emulating"), ThreadPoolExecutor() as pool:
         plain_job = pool.submit(_run, core, plain, profile)
         traced_job = pool.submit(_run, core, traced, False)
+        stepped_job = stepped and pool.submit(_run, core, stepped, False)
         host_job = pool.submit(run_on_host, build, source)
     (runs, functions), (traces, _) = plain_job.result(), traced_job.result()
+    in_steps = stepped_job.result()[0] if stepped_job else []
     described = f"{describe_compiler(core, compiler)} {level}"
-    for results in (runs, traces):
+    for results in filter(None, (runs, traces, in_steps)):
         require_host_samples(
             inputs,
             [run.checksum for run in results],
@@ -60,6 +77,11 @@ def count_instructions(
         name: _cost(manifest, len(inputs[name]), run, trace)
         for name, run, trace in zip(inputs, runs, traces, strict=True)
     }
+    for name, run in zip(inputs, in_steps, strict=False):
+        per_second = round(run.total * manifest.sample_rate / run.samples)
+        costs[name] = replace(
+            costs[name], longest_call=run.longest_call, stepped_per_second=per_second
+        )
     seconds = sum(run.samples for run in runs) / manifest.sample_rate
     return Benchmark(
         target=manifest.target,
@@ -69,7 +91,9 @@ def count_instructions(
         compiler=described,
         kernels=runs[0].kernels,
         utterances=costs,
-        memory=_memory(manifest.arena_bytes, max(run.stack for run in runs), plain.engine),
+        memory=_memory(
+            manifest.arena_bytes, max(run.stack for run in runs + in_steps), plain.engine
+        ),
         functions={name: round(count / seconds) for name, count in functions.most_common()},
     )
 
@@ -80,13 +104,28 @@ def _preferred_compiler(core: Core) -> str | None:
     return "gcc" if "gcc" in installed else None
 
 
-def _link(build: Build, source: Path, compiler: str | None, level: str, traced: bool) -> _Image:
+def _has_steps(build: Build) -> bool:
+    """Vocoders from the first release have no `tts_step`."""
+    prefix = build.manifest.prefix
+    return f"{prefix}_step(" in (build.src / f"{prefix}.h").read_text("utf-8")
+
+
+def _compile_engine(
+    build: Build, folder: Path, compiler: str | None, flags: list[str]
+) -> list[Path]:
     core = build.target.core
-    folder = source.parent / ("traced" if traced else "plain")
-    defines = ["-D" + with_prefix("TTS_TRACE", build.manifest.prefix)] if traced else []
-    engine = compile_objects(
-        core, build.sources, folder / "src", compiler=compiler, flags=[level, *defines]
-    )
+    return compile_objects(core, build.sources, folder / "src", compiler=compiler, flags=flags)
+
+
+def _link(
+    build: Build,
+    source: Path,
+    compiler: str | None,
+    engine: list[Path],
+    name: str,
+    defines: Sequence[str] = (),
+) -> _Image:
+    core, folder = build.target.core, source.parent / name
     (driver,) = compile_objects(
         core, [source], folder, compiler=compiler, flags=["-O2", *defines], includes=[build.src]
     )
@@ -124,7 +163,7 @@ def _cost(manifest: Manifest, inputs: int, run: Run, trace: Run) -> UtteranceCos
         run.checksum,
         per_second=round(run.total / seconds),
         first_sample=run.first_sample,
-        longest_read=run.longest_read,
+        longest_read=run.longest_call,
         per_mac=round(run.total / seconds / sum(layer.macs_per_second for layer in layers), 3),
         weight_bytes_per_second=sum(layer.weight_bytes_per_second for layer in layers),
         stages=_totals((layer.stage, layer.per_second) for layer in layers),

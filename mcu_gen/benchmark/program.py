@@ -23,7 +23,7 @@ class Run:
     checksum: int
     total: int
     first_sample: int
-    longest_read: int
+    longest_call: int
     stack: int
     layers: list[list[int]] = field(default_factory=list)  # instructions, columns and passes
 

@@ -24,7 +24,9 @@ class UtteranceCost:
     checksum: int  # equal to the host's
     per_second: int
     first_sample: int | None = None  # from tts_begin to the end of the first tts_read
-    longest_read: int | None = None  # of 256 samples
+    longest_read: int | None = None  # of one frame, for a caller that never calls tts_step
+    longest_call: int | None = None  # to tts_step or tts_read, for one that steps before each read
+    stepped_per_second: int | None = None  # for that caller
     times_real_time: float | None = None
     per_mac: float | None = None
     weight_bytes_per_second: int | None = None

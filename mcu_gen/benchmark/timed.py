@@ -28,7 +28,7 @@ def time_host(build: Build, inputs: Inputs, source: Path, level: str) -> Benchma
             run.checksum,
             per_second=round(rate),
             first_sample=run.first_sample,
-            longest_read=run.longest_read,
+            longest_read=run.longest_call,
             times_real_time=round(1e9 / rate, 2),
         )
     return Benchmark(

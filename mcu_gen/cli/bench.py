@@ -79,6 +79,8 @@ def _rows(result: "Benchmark") -> Iterator[list[str]]:
         yield [f"  {stage}", *(f"{cost.stages[stage] / 1e6:.2f}" for cost in costs)]
     yield from row(f"{unit} to the first sample", lambda cost: cost.first_sample)
     yield from row(f"{unit} in the longest read", lambda cost: cost.longest_read)
+    yield from row(f"With tts_step: {unit} per audio second", lambda cost: cost.stepped_per_second)
+    yield from row("  thousands in the longest call", lambda cost: cost.longest_call, scale=1e3)
     yield from row("Instructions per MAC", lambda cost: cost.per_mac, scale=1)
     yield from row("MB of weights read per audio second", lambda cost: cost.weight_bytes_per_second)
 

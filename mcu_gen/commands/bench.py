@@ -23,6 +23,7 @@ def bench(
     port: str | None = None,
     utterances: Sequence[str] = UTTERANCES,
     profile: bool = False,
+    steps: bool = True,
 ) -> Benchmark:
     """Measure a build, by default the newest one. Samples that differ from the host's are an error.
 
@@ -31,7 +32,7 @@ def bench(
 
     `compiler` is "gcc" (the default, if installed), "zig" or, for Xtensa, "clang". `optimise` is
     0, 1, 2 (the default), 3 or s. `utterances` are among "short", "usual" and "long". `profile`
-    adds the instructions in each function.
+    adds the instructions in each function. `steps=False` saves the emulated run with `tts_step`.
     """
     level = _level(optimise)
     build = open_build(build)
@@ -52,7 +53,9 @@ def bench(
             return time_board(build, inputs, source, port)
         if on_host:
             return time_host(build, inputs, source, level)
-        return count_instructions(build, inputs, source, compiler, level, profile)
+        return count_instructions(
+            build, inputs, source, compiler, level, profile=profile, steps=steps
+        )
 
 
 def _level(optimise: str | None) -> str:

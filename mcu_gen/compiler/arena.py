@@ -1,6 +1,6 @@
 """Packs buffers into one arena. Two may share bytes if they are never in use together."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 ALIGNMENT = 16
@@ -22,20 +22,50 @@ class Buffer:
         """The offset just past it."""
         return self.offset + self.size
 
+    def coexists(self, other: "Buffer") -> bool:
+        """Whether some step uses both."""
+        return self.first <= other.last and other.first <= self.last
+
+
+# A buffer that overwrites another as it is written: that other, and how many bytes after its start.
+Overlays = Mapping[Buffer, tuple[Buffer, int]]
+
 
 def round_up(value: int, multiple: int) -> int:
     """Return the least multiple that is not below `value`."""
     return -(-value // multiple) * multiple
 
 
-def allocate(buffers: Iterable[Buffer]) -> None:
-    """Give each buffer in turn the lowest offset at which it meets no earlier one."""
-    placed: list[Buffer] = []
+def allocate(buffers: Sequence[Buffer], overlays: Overlays) -> None:
+    """Give each buffer in turn the lowest offset at which it meets no earlier one.
+
+    Buffers that overlay each other are placed together, when the first of them has its turn.
+    """
+    groups: dict[Buffer, dict[Buffer, int]] = {}
     for buffer in buffers:
-        buffer.offset = 0
-        rivals = [b for b in placed if b.first <= buffer.last and buffer.first <= b.last]
-        for rival in sorted(rivals, key=lambda b: b.offset):
-            if buffer.end <= rival.offset:
-                break
-            buffer.offset = max(buffer.offset, round_up(rival.end, ALIGNMENT))
-        placed.append(buffer)
+        root, distance = buffer, 0
+        while root in overlays:
+            root, step = overlays[root]
+            distance += step
+        groups.setdefault(root, {})[buffer] = distance
+    placed: list[Buffer] = []
+    for group in groups.values():
+        base = _lowest_base(group, placed)
+        for buffer, distance in group.items():
+            buffer.offset = base + distance
+        placed += group
+
+
+def _lowest_base(group: Mapping[Buffer, int], placed: Sequence[Buffer]) -> int:
+    """The lowest aligned offset from which each member, at its distance, meets nothing."""
+    forbidden = [
+        (rival.offset - distance - member.size, rival.end - distance)
+        for member, distance in group.items()
+        for rival in placed
+        if rival.coexists(member)
+    ]
+    base = round_up(-min(group.values()), ALIGNMENT)
+    for low, high in sorted(forbidden):
+        if low < base < high:
+            base = round_up(high, ALIGNMENT)
+    return base

@@ -6,17 +6,22 @@ from dataclasses import dataclass
 from mcu_gen.compiler.arena import round_up
 from mcu_gen.compiler.model import Model
 from mcu_gen.compiler.packing import Constants, pack_constants
-from mcu_gen.compiler.schedule import Passes, Plan, Step, make_plan
+from mcu_gen.compiler.schedule import NO_EXTRAS, Extras, Passes, Plan, Step, make_plan
 from mcu_gen.errors import McuGenError
+from mcu_gen.graph.ops import FFT_SIZE
+from mcu_gen.manifest import Estimates
 from mcu_gen.targets import Target
 
 # Allowances for what only a compiler settles. The benchmark's tests hold every core to them.
 STACK_BYTES = 1024
 CODE_BYTES = 16 * 1024
-_LAYER_BYTES = 72
+_NARROW_RECORD_BYTES, _WIDE_RECORD_BYTES = 44, 60  # sizeof(tts_layer_t)
+# The code that runs for every frame, and for every pass, fitted to a model of the ESP32s' caches.
+_SYNTHESIS_CODE_BYTES = 5 * 1024
+_LAYER_CODE_BYTES = 5 * 1024
 
 _FRAMES_A_PASS = (32, 16, 12, 8, 4, 2, 1)
-_WAVE_FRAMES_A_PASS = (8, 4, 2, 1)
+_WAVE_FRAMES_A_PASS = (16, 8, 4, 2, 1)
 # An upsampling wave stage has hundreds of columns a frame, so it needs fewer frames.
 _USUAL_WITH_SYNTHESIS = Passes(16, 4)
 _USUAL_WITHOUT = Passes(16, 2)
@@ -30,23 +35,23 @@ class Cost:
     weight_bytes: int
     flash_bytes: int
     instructions: float
-    bytes_read: float
+    bytes_read: float  # of weights, from flash
+    bytes_refetched: float  # of code and tables, that were pushed out of the flash cache
 
     def real_time_mhz(self, target: Target) -> int | None:
         """The clock that real time needs, or None if the flash alone is too slow."""
-        waiting = self.bytes_read / (target.flash_mb_per_s * 1e6) if target.flash_mb_per_s else 0
-        cycles = self.instructions * target.core.cycles_per_instruction
-        return math.ceil(cycles / (1 - waiting) / 1e6) if waiting < 1 else None
+        waiting = _waiting(target, self.bytes_read + self.bytes_refetched)
+        return math.ceil(_mhz(target, self.instructions) / (1 - waiting)) if waiting < 1 else None
 
-    def estimates(self, target: Target) -> dict[str, int | None]:
+    def estimates(self, target: Target) -> Estimates:
         """The figures that a manifest records. Speed is estimated only for microcontrollers."""
-        memory = {"stack_bytes": STACK_BYTES, "flash_bytes": self.flash_bytes}
-        speed = {
-            "instructions_per_second": round(self.instructions),
-            "weight_bytes_per_second": round(self.bytes_read),
-            "real_time_mhz": self.real_time_mhz(target),
-        }
-        return {**memory, **speed} if target.core.machine else {**memory}
+        estimates = Estimates(stack_bytes=STACK_BYTES, flash_bytes=self.flash_bytes)
+        if target.core.machine:
+            estimates["instructions_per_second"] = round(self.instructions)
+            estimates["weight_bytes_per_second"] = round(self.bytes_read)
+            estimates["flash_bytes_per_second"] = round(self.bytes_read + self.bytes_refetched)
+            estimates["real_time_mhz"] = self.real_time_mhz(target)
+        return estimates
 
     def shortfall(self, target: Target) -> str | None:
         """What the target lacks, if anything."""
@@ -62,14 +67,35 @@ class Cost:
         return None
 
 
-def choose_plan(model: Model, target: Target, ram: int | None) -> tuple[Plan, Constants, Cost]:
+def manifest_load(target: Target, estimates: Estimates) -> float | None:
+    """The share of the time that speech spends computing or waiting for flash, if it is known."""
+    instructions = estimates.get("instructions_per_second")
+    traffic = estimates.get("flash_bytes_per_second", estimates.get("weight_bytes_per_second"))
+    if not (instructions and traffic and target.clock_mhz):
+        return None
+    return _mhz(target, instructions) / target.clock_mhz + _waiting(target, traffic)
+
+
+def _mhz(target: Target, instructions: float) -> float:
+    """The clock that the instructions alone would need."""
+    return instructions * target.core.cycles_per_instruction / 1e6
+
+
+def _waiting(target: Target, flash_bytes: float) -> float:
+    """The seconds that the bytes take to come from flash."""
+    return flash_bytes / (target.flash_mb_per_s * 1e6) if target.flash_mb_per_s else 0.0
+
+
+def choose_plan(
+    model: Model, target: Target, ram: int | None, extras: Extras = NO_EXTRAS
+) -> tuple[Plan, Constants, Cost]:
     """Return the fastest plan within `ram`, by default within the usual plan's RAM.
 
     If the target itself is too small, that is the smallest plan, and its cost has a shortfall.
     """
 
     def plan(passes: Passes) -> Plan:
-        return make_plan(model.graph, model.stages, target.core.kernels, passes)
+        return make_plan(model.graph, model.stages, target.core.kernels, passes, extras)
 
     plans = [plan(Passes(f, w)) for f in _FRAMES_A_PASS for w in _WAVE_FRAMES_A_PASS if w <= f]
     constants = pack_constants(plans[0])
@@ -83,11 +109,11 @@ def choose_plan(model: Model, target: Target, ram: int | None) -> tuple[Plan, Co
         usual = _USUAL_WITH_SYNTHESIS if model.graph.synthesis else _USUAL_WITHOUT
         ram = plan(usual).arena_bytes + STACK_BYTES
     room = max(min(ram, target.ram_bytes or ram), smallest)
-    costs = ((plan, _cost(model, plan, constants)) for plan in plans)
+    costs = ((plan, _cost(model, plan, constants, target)) for plan in plans)
     best, cost = min(
         ((plan, cost) for plan, cost in costs if cost.ram_bytes <= room),
         # A byte from flash takes about as long as four instructions.
-        key=lambda pair: pair[1].instructions + 4 * pair[1].bytes_read,
+        key=lambda pair: pair[1].instructions + 4 * (pair[1].bytes_read + pair[1].bytes_refetched),
     )
     return best, constants, cost
 
@@ -104,9 +130,24 @@ def step_instructions(model: Model, plan: Plan, step: Step) -> float:
 
 
 def synthesis_instructions(model: Model, plan: Plan) -> float:
-    """Estimate the inverse STFT's instructions for each second of audio."""
-    frames = model.columns_per_second("frame") if model.graph.synthesis else 0
-    return frames * plan.kernels.costs.per_spectrum
+    """Estimate the inverse STFT's and the resampler's instructions for each second of audio."""
+    synthesis, resampler, costs = model.graph.synthesis, plan.output.filter, plan.kernels.costs
+    instructions = 0.0
+    if synthesis:
+        frames = model.graph.sample_rate / synthesis.hop
+        instructions += frames * costs.per_spectrum * synthesis.fft_size / FFT_SIZE
+    if resampler:
+        # The resampler has tuned code only for the Arm cores with SMLAD.
+        per_tap = 1.6 if plan.kernels.name in ("dsp", "helium") else 4
+        filtered = resampler.rate * (1 - resampler.keeps_input / resampler.up)
+        instructions += filtered * resampler.taps * per_tap + resampler.rate * 10
+    return instructions
+
+
+def has_narrow_records(plan: Plan, constants: Constants) -> bool:
+    """Whether 16 bits hold every offset and lag in the table of layers."""
+    lag = max(step.lag for step in plan.steps)
+    return max(plan.arena_bytes, constants.arrays["multipliers"].size, lag) < 2**16
 
 
 def _passes_per_second(model: Model, plan: Plan, step: Step) -> float:
@@ -119,13 +160,45 @@ def _blocks(plan: Plan, step: Step) -> int:
     return math.ceil(plan.columns(step) / plan.kernels.block_columns) if dense else 1
 
 
-def _cost(model: Model, plan: Plan, constants: Constants) -> Cost:
+def _flash_reads(plan: Plan, step: Step, size: int, target: Target) -> int:
+    """How often a pass fetches the step's weights. Those that fit the cache come only once."""
+    cached = size + _LAYER_CODE_BYTES <= (target.flash_cache_bytes or 0)
+    return 1 if cached else _blocks(plan, step)
+
+
+def _refetched(model: Model, plan: Plan, target: Target) -> float:
+    """The bytes of code and tables that come from flash again, for each second of audio."""
+    cache = target.flash_cache_bytes
+    if not cache:
+        return 0.0
+    # Each pass streams enough weights through the cache to push everything else out.
+    frames = model.columns_per_second("frame")
+    waves = frames / plan.passes.wave
+    refetched = (waves + frames / plan.passes.frames) * _LAYER_CODE_BYTES
+    if model.graph.synthesis:
+        hot = _SYNTHESIS_CODE_BYTES + sum(table.nbytes for table in model.tables.values())
+        # Between passes, these push each other out: none at half the cache, and all at its size.
+        lost = min(max(2 * hot / cache - 1, 0), 1)
+        refetched += hot * (waves + lost * (frames - waves))
+    return refetched
+
+
+def _cost(model: Model, plan: Plan, constants: Constants, target: Target) -> Cost:
     instructions, bytes_read = synthesis_instructions(model, plan), 0.0
     for step in plan.steps:
-        reads = _passes_per_second(model, plan, step) * _blocks(plan, step)
+        size = constants.sizes[step.layer]
+        reads = _passes_per_second(model, plan, step) * _flash_reads(plan, step, size, target)
         instructions += step_instructions(model, plan, step)
-        bytes_read += reads * constants.sizes[step.layer]
+        bytes_read += reads * size
     arrays = [*constants.arrays.values(), *model.tables.values()]
     weight_bytes = sum(array.nbytes for array in arrays)
-    flash_bytes = weight_bytes + CODE_BYTES + _LAYER_BYTES * len(plan.steps)
-    return Cost(plan.arena_bytes + STACK_BYTES, weight_bytes, flash_bytes, instructions, bytes_read)
+    weight_bytes += plan.output.filter.flash_bytes if plan.output.filter else 0
+    record = _NARROW_RECORD_BYTES if has_narrow_records(plan, constants) else _WIDE_RECORD_BYTES
+    return Cost(
+        ram_bytes=plan.arena_bytes + STACK_BYTES,
+        weight_bytes=weight_bytes,
+        flash_bytes=weight_bytes + CODE_BYTES + record * len(plan.steps),
+        instructions=instructions,
+        bytes_read=bytes_read,
+        bytes_refetched=_refetched(model, plan, target),
+    )

@@ -1,16 +1,17 @@
 """Streams the layers: how far each lags, what history it keeps, and where all that lies."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from mcu_gen.compiler.arena import ALIGNMENT, Buffer, allocate, round_up
+from mcu_gen.compiler.arena import ALIGNMENT, Buffer, Overlays, allocate, round_up
+from mcu_gen.compiler.output import Output, plan_output
 from mcu_gen.compiler.quantize import Layer
 from mcu_gen.graph import ops
-from mcu_gen.graph.ops import FFT_SIZE, HOP, Graph, Op
+from mcu_gen.graph.ops import Graph, Op
 from mcu_gen.targets import Kernels
 
 # The fields of `struct tts_state` but its ids and durations. The C checks that this is enough.
-_STATE_BYTES = 128
+_STATE_BYTES = 208
 _MOST_TOKENS_A_PASS = 8
 _IN_PLACE = ("norm", "table", "leaky")
 
@@ -28,6 +29,18 @@ class Passes:
         return {"token": tokens, "wave": self.wave}.get(stage, self.frames)
 
 
+@dataclass(frozen=True)
+class Extras:
+    """What a build asks of the engine, beyond running its graph."""
+
+    rate: int | None = None  # of the samples, if not the graph's own
+    script_bytes: int = 0  # the state of the reader of text and phrases; 0 if there is none
+    script_work_bytes: int = 0  # what that reader needs only between utterances
+
+
+NO_EXTRAS = Extras()
+
+
 @dataclass(eq=False)
 class Step:
     """A layer's place in time and in the arena."""
@@ -36,11 +49,12 @@ class Step:
     stage: str
     stride: int
     inputs: list["Step"]
-    rate: int = 1
-    lag: int = 0
-    behind: list[int] = field(default_factory=list)  # columns before each input's new ones
-    history: int = 0  # columns
-    runs: int = 1
+    rate: int = 1  # its columns for each column of the stage's input
+    lag: int = 0  # how many of its columns it runs behind the stage's input
+    # For each input: how many columns before that input's new ones it starts to read.
+    behind: list[int] = field(default_factory=list)
+    history: int = 0  # its columns that readers need from earlier passes
+    runs: int = 1  # unbroken stretches of input that one output column depends on
     run_length: int = 0
     buffers: dict[str, Buffer] = field(default_factory=dict)  # output, history, sums and work
     lead: int = 0  # bytes of the output buffer before the new columns
@@ -69,7 +83,12 @@ class Step:
 
     def input(self, index: int) -> int:
         """The offset of the first column that it reads of an input."""
-        return self.inputs[index].output - 2 * self.behind[index] * self.inputs[index].stride
+        return self.inputs[index].buffers["output"].offset + self.input_start(index)
+
+    def input_start(self, index: int) -> int:
+        """The same, from the start of the input's buffer."""
+        source = self.inputs[index]
+        return source.lead - 2 * self.behind[index] * source.stride
 
 
 @dataclass(frozen=True)
@@ -78,8 +97,10 @@ class Plan:
 
     kernels: Kernels
     passes: Passes
+    extras: Extras
+    output: Output
     steps: list[Step]
-    fixed: dict[str, Buffer]  # the state and, with synthesis, the frame and the pending samples
+    fixed: dict[str, Buffer]  # those of the runtime's own code, by their names in the C
     buffers: list[Buffer]
     arena_bytes: int
 
@@ -89,7 +110,11 @@ class Plan:
 
 
 def make_plan(
-    graph: Graph, stages: dict[str, list[Layer]], kernels: Kernels, passes: Passes
+    graph: Graph,
+    stages: dict[str, list[Layer]],
+    kernels: Kernels,
+    passes: Passes,
+    extras: Extras = NO_EXTRAS,
 ) -> Plan:
     """Schedule the layers and lay out their arena."""
     by_op: dict[Op, Step] = {}
@@ -102,22 +127,41 @@ def make_plan(
 
     # Steps are numbered from the duration stage, which is over before anything else begins.
     start, end = len(stages.get("duration", ())), len(steps)
-    tokens = graph.timing.max_tokens if graph.timing else 0
-    fixed = {"state": Buffer("state", "state", _STATE_BYTES + 2 * tokens, 0, end)}
-    if graph.synthesis:
-        fixed["pending"] = Buffer("pending samples", "synthesis", 4 * (FFT_SIZE - HOP), start, end)
-        fixed["frame"] = Buffer("inverse FFT", "synthesis", 4 * FFT_SIZE, end, end)
-    plan = Plan(kernels, passes, steps, fixed, [], 0)
+    output = plan_output(graph, extras.rate)
+    fixed = _fixed_buffers(graph, extras, output, start, end)
+    plan = Plan(kernels, passes, extras, output, steps, fixed, [], 0)
     _add_buffers(plan, graph, start)
 
     buffers = list(
         dict.fromkeys([*fixed.values(), *(b for s in steps for b in s.buffers.values())])
     )
-    # What lasts goes at the bottom, the state first; then the rest, largest first.
+    # The state is at offset 0. Then come the buffers that last, then the rest, largest first.
     buffers.sort(key=lambda b: (b.role != "state", b.first > start or b.last < end, -b.size))
-    allocate(buffers)
+    buffers.sort(key=lambda b: b is not fixed["state"])
+    allocate(buffers, _overlays(plan))
     size = max(*(buffer.end for buffer in buffers), *(_reach(plan, step) for step in steps))
-    return Plan(kernels, passes, steps, fixed, buffers, size + ALIGNMENT - 1)
+    return replace(plan, buffers=buffers, arena_bytes=size + ALIGNMENT - 1)
+
+
+def _fixed_buffers(
+    graph: Graph, extras: Extras, output: Output, start: int, end: int
+) -> dict[str, Buffer]:
+    tokens = graph.timing.max_tokens if graph.timing else 0
+    first = -1 if extras.script_bytes else 0  # text is read before step 0
+    fixed = {
+        "state": Buffer("state", "state", _STATE_BYTES + 2 * tokens, first, end),
+        "queue": Buffer("queue of samples", "state", 2 * output.queue_samples, first, end),
+    }
+    if extras.script_bytes:
+        fixed["script"] = Buffer("reader", "state", extras.script_bytes, first, end)
+        fixed["script_work"] = Buffer("reader", "workspace", extras.script_work_bytes, first, first)
+    if output.filter:
+        fixed["window"] = Buffer("resampler", "state", 2 * output.window_samples, first, end)
+    if synthesis := graph.synthesis:
+        pending = synthesis.fft_size - synthesis.hop
+        fixed["pending"] = Buffer("pending samples", "synthesis", 4 * pending, start, end)
+        fixed["frame"] = Buffer("inverse FFT", "synthesis", 4 * synthesis.fft_size, end, end)
+    return fixed
 
 
 def _set_timing(step: Step, kernels: Kernels) -> None:
@@ -179,6 +223,26 @@ def _add_buffers(plan: Plan, graph: Graph, start: int) -> None:
         output.size = step.lead + 2 * plan.columns(step) * step.upsample * step.stride
 
 
+def _overlays(plan: Plan) -> Overlays:
+    """The buffers that a step may write over an input that it is the last to read."""
+    overlays, kernels = {}, plan.kernels
+    for now, step in enumerate(plan.steps):
+        if step.layer.kind not in ("dense", "add") or step.upsample > 1:
+            continue
+        sources = [source.buffers["output"] for source in step.inputs]
+        spent = [source.last == now and sources.count(source) == 1 for source in sources]
+        output = step.buffers["output"]
+        # A sum lands on the very values that went into it.
+        if len(sources) > 1 and spent[1] and output.first == now:
+            overlays[output] = (sources[1], step.input_start(1) - step.lead)
+        # `tts_prepare` repacks a tile of columns at a time, so it can write one tile behind.
+        repacks = kernels.work_per_column and not kernels.work_only_if_dilated
+        if repacks and spent[0] and step.runs == 1 and 0 < step.run_length <= step.inputs[0].stride:
+            tile = kernels.work_per_column * kernels.tile_columns * step.run_length
+            overlays[step.buffers["work"]] = (sources[0], step.input_start(0) - tile)
+    return overlays
+
+
 def _scratch(plan: Plan, step: Step) -> dict[str, int]:
     kernels = plan.kernels
     if step.layer.kind == "dense":
@@ -192,7 +256,7 @@ def _scratch(plan: Plan, step: Step) -> dict[str, int]:
 
 
 def _reach(plan: Plan, step: Step) -> int:
-    """How far a dense layer may read: a last tile, run and load can pass its input's end."""
+    """How far a dense layer may read. Kernels read whole tiles and runs, and one load ahead."""
     if step.layer.kind != "dense":
         return 0
     last_column = (plan.columns(step) + plan.kernels.tile_columns - 2) * step.inputs[0].stride

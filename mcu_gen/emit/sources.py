@@ -10,11 +10,14 @@ import numpy as np
 
 from mcu_gen import __version__, options
 from mcu_gen.compiler.arena import ALIGNMENT
+from mcu_gen.compiler.cost import has_narrow_records
 from mcu_gen.compiler.formats import DURATION_OFFSET, LOG_ONE, MEL_ONE
 from mcu_gen.compiler.model import Model
 from mcu_gen.compiler.packing import Constants
 from mcu_gen.compiler.schedule import Plan, Step
 from mcu_gen.emit.render import Files, copy_sources, render
+from mcu_gen.emit.resampler import filter_files
+from mcu_gen.graph import ops
 from mcu_gen.resources import FIRMWARE
 
 MIN_TOKENS = 2  # one frame alone gives no samples
@@ -43,7 +46,9 @@ def source_files(model: Model, plan: Plan, constants: Constants, digest: str, pr
         "digest": digest,
         "options": options,
         "arena_bytes": plan.arena_bytes,
-        "sample_rate": graph.sample_rate,
+        "sample_rate": plan.output.rate,
+        "frame_samples": plan.output.frame_samples,
+        "index_type": "uint16_t" if has_narrow_records(plan, constants) else "int32_t",
         "vocoder": timing is None,
         "timing": timing,
         "min_tokens": MIN_TOKENS,
@@ -52,7 +57,8 @@ def source_files(model: Model, plan: Plan, constants: Constants, digest: str, pr
         "defines": _defines(model, plan),
         "stages": list(_stages(plan)),
         "layers": [(s.layer.name, s.layer.kind, _fields(s, constants)) for s in plan.steps],
-        "arrays": constants.arrays | model.tables,
+        "weights": constants.arrays,
+        "tables": model.tables,
         "numbers": _numbers,
         "core_header": plan.kernels.name if core_files else None,
     }
@@ -60,11 +66,15 @@ def source_files(model: Model, plan: Plan, constants: Constants, digest: str, pr
         "common",
         "speech" if timing else "vocoder",
         "spectral" if graph.synthesis else "wave",
+        *(["script"] if "script" in plan.fixed else []),
     ]
     handwritten = [path for folder in folders for path in sorted((_RUNTIME / folder).iterdir())]
-    return copy_sources(handwritten + core_files, "src", prefix) | {
+    files = copy_sources(handwritten + core_files, "src", prefix)
+    if plan.output.filter:
+        files |= filter_files(plan.output.filter, "rate", "src", prefix)
+    return files | {
         f"src/{prefix}{suffix}": render(f"src/tts{suffix}", prefix, **context)
-        for suffix in (".h", "_model.h", "_layers.c", "_weights.c")
+        for suffix in (".h", "_model.h", "_layers.c", "_tables.c", "_weights.c")
     }
 
 
@@ -77,24 +87,33 @@ def _core_files(plan: Plan) -> list[Path]:
 
 def _defines(model: Model, plan: Plan) -> dict[str, int]:
     timing, synthesis = model.graph.timing, model.graph.synthesis
+    norms = [step.layer for step in plan.steps if step.layer.kind == "norm"]
     defines = {
         "VOCODER": int(timing is None),
         "LAYER_COUNT": len(plan.steps),
         "ALIGNMENT": ALIGNMENT,
         "STATE_BYTES": plan.fixed["state"].size,
-    } | {name.upper(): getattr(plan.kernels, name) for name in _LAYOUT}
+        "SCRIPT_BYTES": plan.extras.script_bytes,
+        "SCRIPT_WORK_BYTES": plan.extras.script_work_bytes,
+        "QUEUE_SAMPLES": plan.output.queue_samples,
+        "RESAMPLES": int(plan.output.filter is not None),
+        "WINDOW_SAMPLES": plan.output.window_samples,
+        "NORM_FACTORS": int(any(norm.weights is not None for norm in norms)),
+    }
+    defines |= {f"{name.upper()}_OFFSET": buffer.offset for name, buffer in plan.fixed.items()}
+    defines |= {name.upper(): getattr(plan.kernels, name) for name in _LAYOUT}
     if timing:
         defines |= {
             "MAX_DURATION": timing.max_duration,
             "LEAST_LONGEST": timing.max_duration if timing.local else 1,
+            "LIMITER_CHUNK": plan.output.limiter_chunk,
             "DURATION_OFFSET": DURATION_OFFSET,
             # Twice the length scale, in percent.
             "LOG_DOUBLE_LENGTH": round(math.log(200 * timing.length_scale) * LOG_ONE),
         }
     if synthesis:
         defines |= {
-            "FRAME_OFFSET": plan.fixed["frame"].offset,
-            "PENDING_OFFSET": plan.fixed["pending"].offset,
+            "HOP": synthesis.hop,
             "DC_LEAK": round((1 - (synthesis.dc_pole or 1)) * 2**16),
         }
     return defines
@@ -107,37 +126,48 @@ def _stages(plan: Plan) -> Iterator[dict[str, Any]]:
         yield {"name": name, "first": indices[0], "last": indices[-1], "columns": columns}
 
 
-def _fields(step: Step, constants: Constants) -> dict[str, int | str]:
+def _fields(step: Step, constants: Constants) -> dict[str, int]:
     """The members of a `tts_layer_t`. The template leaves out those that are zero."""
     layer = step.layer
-    fields: dict[str, int | str] = {
-        "channels": layer.op.channels,
+    fields = {
         "stride": step.stride,
         "rate": step.rate,
         "lag": step.lag,
         "output": step.output,
-        "upsample": step.upsample,
-        "shift": layer.shift,
-        "gains": "{{{}, {}}}".format(*layer.gains) if any(layer.gains) else 0,
-        "wide": int(layer.kind == "dense" and layer.wide),
-        "wraps": int(layer.format.wraps),
-        "exponent": layer.exponent,
-        "epsilon": layer.epsilon,
+        "shift": 0 if layer.kind == "table" else layer.shift,
         "weights": constants.weights.get(layer, 0),
         "rows": constants.rows.get(layer, 0),
         "history_bytes": step.history_bytes,
     } | {role: buffer.offset for role, buffer in step.buffers.items() if role != "output"}
     if step.inputs:
-        source = step.inputs[0]
-        fields |= {
-            "input": step.input(0),
-            "input_channels": source.layer.op.channels,
-            "input_stride": source.stride,
-            "other": step.input(1) if len(step.inputs) > 1 else 0,
-        }
-    if layer.convolution:
-        fields |= {"runs": step.runs, "run_length": step.run_length, "run_stride": step.run_stride}
-    return fields
+        fields |= {"input": step.input(0), "input_stride": step.inputs[0].stride}
+    if len(step.inputs) > 1:
+        fields["other"] = step.input(1)
+    return fields | {f"as.{layer.kind}.{name}": value for name, value in _details(step).items()}
+
+
+def _details(step: Step) -> dict[str, int]:
+    """The members of `tts_details_t` for the layer's kind."""
+    layer, op = step.layer, step.layer.op
+    if isinstance(op, ops.Extend):
+        return {"kept": op.inputs[0].channels, "drawn": op.noise, "one": layer.one}
+    return {
+        "input": {"channels": op.channels, "one": layer.one},
+        "dense": {
+            "runs": step.runs,
+            "run_length": step.run_length,
+            "run_stride": step.run_stride,
+            "other_gain": layer.other_gain,
+            "upsample": step.upsample,
+            "wide": int(layer.wide),
+            "wraps": int(layer.format.wraps),
+        },
+        "depthwise": {"taps": step.runs},
+        "norm": {"epsilon": layer.epsilon, "channels": op.channels, "exponent": layer.exponent},
+        "table": {"spacing": layer.shift},
+        "leaky": {"slope": layer.slope},
+        "add": {"input_gain": layer.input_gain, "other_gain": layer.other_gain},
+    }[layer.kind]
 
 
 def _numbers(array: np.typing.NDArray[np.integer]) -> Iterator[str]:

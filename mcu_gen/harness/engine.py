@@ -1,8 +1,10 @@
 """The emitted C, called through cffi."""
 
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -19,18 +21,8 @@ from mcu_gen.options import Options
 
 Samples = NDArray[np.int16]
 
-_DECLARATIONS = """
-typedef struct { uint16_t speed, volume; uint32_t seed; } options_t;
-void *@_init(void *, size_t);
-int @_begin(void *, const uint8_t *, size_t, const options_t *);
-int @_push(void *, const int16_t *, size_t);
-void @_flush(void *);
-int @_read(void *, int16_t *, size_t);
-int @_duration(void *, size_t);
-void @_stop(void *);
-void harness_watch(void (*)(int, const int16_t *, int32_t, int32_t));
-"""
-_ERROR_COUNT = -2
+_HOOK = "void harness_watch(void (*)(int, const int16_t *, int32_t, int32_t));"
+_NOT_DECLARATIONS = re.compile(r"^#ifdef __cplusplus$.*?^#endif$|^#[^\n]*", re.M | re.S)
 _BLOCK = 24_000
 _DEFAULTS = Options()
 
@@ -46,7 +38,8 @@ class Engine:
         self.durations: list[int] = []  # of the latest utterance's tokens, in frames
         self._turn = 0
         self._ffi = cffi.FFI()
-        self._ffi.cdef(_DECLARATIONS.replace("@", build.manifest.prefix))
+        self._prefix = build.manifest.prefix
+        self._ffi.cdef(declarations(build.src / f"{self._prefix}.h") + _HOOK)
         self._library: Any = self._ffi.dlopen(str(host_library(build)))
         self._arena = self._ffi.new("uint8_t[]", build.manifest.arena_bytes)
         self._state = self._function("init")(self._arena, len(self._arena))
@@ -68,10 +61,10 @@ class Engine:
             raise McuGenError(f"block is {block}; give 1 or more samples.")
         if not all(isinstance(token, Integral) for token in ids):
             raise McuGenError("Ids are whole numbers. `phonemize` turns text into them.")
-        settings = self._ffi.new("options_t *", (options.speed, options.volume, options.seed))
+        settings = self._ffi.new(f"{self._prefix}_options_t *", asdict(options))
         fit = all(0 <= token < 256 for token in ids)
         error = self._call("begin", bytes(list(ids)), len(ids), settings) if fit else None
-        if error == _ERROR_COUNT:
+        if error == getattr(self._library, f"{self._prefix.upper()}_ERROR_COUNT"):
             raise McuGenError(
                 f"An utterance has 2 to {manifest.max_tokens} ids, and this has {len(ids)}."
             )
@@ -93,7 +86,7 @@ class Engine:
         self._call("stop")
         turn = self._turn = self._turn + 1
         for piece in pieces:
-            frames = mel_codes(piece, self.build.manifest.voice_config["mels"])
+            frames = mel_codes(piece, self.build.manifest.mels)
             while len(frames):
                 self._require_turn(turn)
                 taken = self._call("push", self._pointer(frames), len(frames))
@@ -145,10 +138,18 @@ class Engine:
         return self._ffi.from_buffer("int16_t[]", values.data)
 
     def _function(self, name: str) -> Any:
-        return getattr(self._library, f"{self.build.manifest.prefix}_{name}")
+        return getattr(self._library, f"{self._prefix}_{name}")
 
     def _call(self, name: str, *arguments: object) -> Any:
         return self._function(name)(self._state, *arguments)
+
+
+def declarations(header: Path) -> str:
+    """Return a build's public header as cffi takes it: without the preprocessor's lines."""
+    try:
+        return _NOT_DECLARATIONS.sub("", header.read_text("utf-8"))
+    except (OSError, UnicodeError) as error:
+        raise McuGenError(f"{header} cannot be read. Build again.") from error
 
 
 def checksum(samples: Samples) -> int:

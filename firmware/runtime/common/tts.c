@@ -15,64 +15,53 @@ tts_t *tts_init(void *arena, size_t bytes) {
     return engine;
 }
 
-void tts_start(tts_t *engine, int32_t frames) {
-    const tts_synthesis_t synthesis = {0, TTS_FRAME_SAMPLES, 0, false};
-    tts_restart(engine, TTS_STAGE_FRAME, frames);
-    tts_restart(engine, TTS_STAGE_WAVE, frames);
-    engine->synthesis = synthesis;
-    engine->speaking = true;
+TTS_INLINE bool tts_work(tts_t *engine) {
+#if TTS_SCRIPT_BYTES
+    return tts_advance_script(engine);
+#else
+    return tts_advance(engine);
+#endif
 }
 
-bool tts_fill_wave(tts_t *engine) {
-    tts_cursor_t *frames = &engine->cursors[TTS_STAGE_FRAME];
-    const tts_cursor_t *wave = &engine->cursors[TTS_STAGE_WAVE];
-    const tts_layer_t *input = tts_input_layer(TTS_STAGE_WAVE);
-    const int32_t most = tts_stages[TTS_STAGE_WAVE].columns;
-    while (wave->next == wave->end) {
-        if (frames->next < frames->end) {
-            const int32_t count = tts_min(frames->end - frames->next, most);
-            memcpy(tts_column(engine, input, 0),
-                   tts_column(engine, tts_output_layer(TTS_STAGE_FRAME), frames->next),
-                   (size_t)count * input->stride * 2);
-            frames->next += count;
-            tts_run_pass(engine, TTS_STAGE_WAVE, count);
-        } else if (wave->position < wave->length) {
-            if (!tts_run_frames(engine)) {
-                return false;
-            }
-        } else if (tts_finished(engine, TTS_STAGE_WAVE)) {
-            return false;
-        } else {
-            tts_run_pass(engine, TTS_STAGE_WAVE, most);
-        }
+int tts_step(tts_t *engine) {
+    if (!engine) {
+        return 0;
     }
-    return true;
+    const tts_queue_t *queue = &engine->queue;
+    bool worked = false;
+    engine->budget = TTS_STEP_BUDGET;
+    while (engine->budget > 0 && queue->ready - queue->next < TTS_FRAME_SAMPLES &&
+           tts_work(engine)) {
+        worked = true;
+    }
+    return worked;
 }
 
 int tts_read(tts_t *engine, int16_t *pcm, size_t capacity) {
     if (!engine || (!pcm && capacity)) {
         return TTS_ERROR_ARGUMENT;
     }
-#if !TTS_VOCODER
-    while (tts_step(engine)) {
-    }
-#endif
+    tts_queue_t *queue = &engine->queue;
+    const int16_t *samples = tts_at(engine, TTS_QUEUE_OFFSET);
     const int32_t wanted = capacity < INT_MAX ? (int32_t)capacity : INT_MAX;
     int32_t written = 0;
-    while (engine->speaking && written < wanted) {
-        const int32_t count = tts_emit(engine, pcm + written, wanted - written);
-        if (count == 0) {
-            engine->speaking = !tts_finished(engine, TTS_STAGE_WAVE);
+    while (written < wanted) {
+        const int32_t count = tts_min(queue->ready - queue->next, wanted - written);
+        engine->budget = TTS_NO_LIMIT;
+        if (count > 0) {
+            memcpy(pcm + written, samples + queue->next, (size_t)count * sizeof *pcm);
+            queue->next += count;
+            written += count;
+        } else if (!tts_work(engine)) {
             break;
         }
-        written += count;
     }
     return (int)written;
 }
 
 void tts_stop(tts_t *engine) {
     if (engine) {
-        engine->speaking = false;
+        tts_silence(engine);
     }
 }
 

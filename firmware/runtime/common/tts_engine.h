@@ -1,14 +1,24 @@
-/* The engine's state, and what its parts ask of each other.
+/* The engine's state, and the functions that its files share.
  *
- * Stages form a chain: tokens, frames, the wave, samples. Each runs a pass only when the next has
- * used up its output, so nothing in the arena grows with the utterance. */
+ * Stages form a chain: tokens, frames, the wave, and a short queue of samples. Each runs a pass
+ * only when the next has used up its output, so nothing in the arena grows with the utterance.
+ *
+ * All work is paid for from `budget`. A function that cannot pay saves its place and returns, and
+ * goes on from there when it is called again. That is how tts_step stays short. */
 #ifndef TTS_ENGINE_H
 #define TTS_ENGINE_H
 
 #include "tts_kernels.h"
 
+#if TTS_RESAMPLES
+#include "tts_resampler.h"
+
+enum { TTS_RESAMPLER_IDLE, TTS_RESAMPLER_RUNNING, TTS_RESAMPLER_DRAINING };
+#endif
+
 /* From the C library, which a freestanding build has no header for. */
 void *memcpy(void *restrict to, const void *restrict from, size_t bytes);
+void *memmove(void *to, const void *from, size_t bytes);
 void *memset(void *to, int value, size_t bytes);
 
 #ifdef TTS_TRACE
@@ -18,39 +28,74 @@ void tts_trace(int layer, const int16_t *columns, int32_t first, int32_t count);
 #define tts_trace(layer, columns, first, count) ((void)0)
 #endif
 
+/* A unit of work is one product in a dense layer: a little under one Cortex-M4 instruction. */
+#define TTS_STEP_BUDGET 60000
+#define TTS_NO_LIMIT INT32_MAX
+
+/* The gain that leaves samples as they are. */
+#define TTS_UNITY 4096
+
+/* How far a stage has come. */
 typedef struct {
-    int32_t position; /* input columns so far */
-    int32_t length;   /* input columns in all */
-    int32_t next;     /* the first unused output column of the last pass */
-    int32_t end;
+    int32_t position;  /* input columns so far */
+    int32_t length;    /* input columns in all */
+    int32_t next, end; /* the output columns of the last pass that are still unused */
 } tts_cursor_t;
 
+/* The pass in progress. */
 typedef struct {
-    int32_t frames; /* overlapped so far, counted only until the start is past */
-    int32_t next;   /* the first unread sample of the block */
-    int32_t dc;
-    bool ended;
+    int32_t columns; /* of the stage's input; 0 if there is no pass */
+    int32_t stage, layer;
+    int32_t column, row; /* how many of each the layer has done */
+    bool prepared;       /* tts_prepare has run for this block of columns */
+} tts_pass_t;
+
+/* The inverse STFT. Each frame completes one block of samples. */
+typedef struct {
+    int32_t unread; /* samples of the block */
+    int32_t dc;     /* the DC blocker's estimate */
+    uint8_t frames; /* added so far, counted only until the first block is past */
+    uint8_t part;   /* of the work on a frame, which comes next */
+    bool ended;     /* the last block has been made */
 } tts_synthesis_t;
 
+/* Samples on their way to tts_read. Those from `ready` to `end` wait for the limiter. */
+typedef struct {
+    int32_t next, ready, end;
+    int32_t gain; /* the limiter's, at `ready` */
+} tts_queue_t;
+
 struct tts_state {
+    int32_t budget;
+    tts_pass_t pass;
     tts_cursor_t cursors[TTS_STAGE_COUNT];
     tts_synthesis_t synthesis;
-    int32_t volume; /* 4096 is the voice's own */
-    bool speaking;
-    bool fallback; /* the kernels' self-test failed */
+    tts_queue_t queue;
+    int32_t volume;
+    int32_t filled; /* input columns that wait for the next frame pass */
+    bool speaking;  /* the utterance or stream has samples that are not queued yet */
+    bool fallback;  /* the kernels' self-test failed */
+#if TTS_RESAMPLES
+    uint8_t resampling; /* TTS_RESAMPLER_... */
+    tts_resampler_t resampler;
+#endif
 #if TTS_VOCODER
     bool flushed;
-    int32_t pushed; /* frames waiting for a pass */
 #else
     uint32_t seed;
     int32_t speed, token_count;
-    int32_t timed, frames, longest; /* tokens that have a duration, their sum and their most */
+    int32_t timed, frames, longest; /* tokens that have a duration; the durations' sum and most */
     int32_t token, token_frame;     /* where the next frame comes from */
+#if TTS_SCRIPT_BYTES
+    int64_t pause;     /* samples of silence that come before any more speech */
+    int32_t pause_due; /* how many of those to queue before more work */
+    bool reading;      /* the script has more pieces */
+#endif
     uint8_t ids[TTS_MAX_TOKENS], durations[TTS_MAX_TOKENS];
 #endif
 };
 
-TTS_INLINE void *tts_at(tts_t *engine, uint32_t offset) {
+TTS_INLINE void *tts_at(tts_t *engine, int32_t offset) {
     return (uint8_t *)engine + offset;
 }
 
@@ -66,27 +111,109 @@ TTS_INLINE int16_t *tts_column(tts_t *engine, const tts_layer_t *layer, int32_t 
     return (int16_t *)tts_at(engine, layer->output) + column * layer->stride;
 }
 
-/* tts_operators.c: computes the columns of this pass from `first` up to `end`. Column 0 is at
- * `origin` in the utterance. */
-void tts_compute(tts_t *engine, const tts_layer_t *layer, int32_t first, int32_t end,
+/* Each file calls only those that come before it here. */
+
+/* tts_budget.c: pays for up to `count` items of `cost` each, in multiples of `grain`, and returns
+ * how many. If that is fewer than `count`, the budget is used up. */
+int32_t tts_afford(tts_t *engine, int32_t count, int32_t cost, int32_t grain);
+
+/* Pays for work that cannot be divided. Returns false if it must wait for the next step. */
+TTS_INLINE bool tts_pay(tts_t *engine, int32_t cost) {
+    return tts_afford(engine, 1, cost, 1) != 0;
+}
+
+/* tts_operators.c: works on the layer's columns from `first` up to `end`, and returns whether they
+ * are done. Column 0 of this pass is column `origin` of the utterance. */
+bool tts_compute(tts_t *engine, const tts_layer_t *layer, int32_t first, int32_t end,
                  int32_t origin);
 
 /* tts_stages.c */
 void tts_restart(tts_t *engine, int stage, int32_t length);
-bool tts_finished(const tts_t *engine, int stage);
-/* Advances by `columns`. Those within the stage's length are already in its input. */
-void tts_run_pass(tts_t *engine, int stage, int32_t columns);
-
-/* tts.c: makes ready to read `frames` frames. */
+/* Restarts everything from the frame stage on, for an utterance of `frames` frames. */
 void tts_start(tts_t *engine, int32_t frames);
+bool tts_finished(const tts_t *engine, int stage);
+/* Sets up a pass of `columns` columns. Those within the stage's length must be in its input. */
+void tts_start_pass(tts_t *engine, int stage, int32_t columns);
+void tts_run_pass(tts_t *engine);
 
-/* tts_speech.c or tts_vocoder.c: runs a frame pass. Returns false if it has no input. */
-bool tts_run_frames(tts_t *engine);
+/* tts_synthesis.c or tts_waveform.c: turns the wave stage's output into samples, times `gain`, and
+ * pays `cost` for each. Returns how many it wrote, which may be 0, or TTS_USED_UP if nothing is
+ * left of that output. */
+#define TTS_USED_UP (-1)
+int32_t tts_emit(tts_t *engine, int16_t *pcm, int32_t capacity, int32_t gain, int32_t cost);
 
-/* tts.c: runs passes until the wave stage has output. Returns false if none can be had. */
-bool tts_fill_wave(tts_t *engine);
+#if !TTS_VOCODER
+/* tts_limiter.c: applies a volume above TTS_UNITY to as many of the samples as it can see beyond,
+ * or to all if they are the `last`. Returns how many that is. */
+int32_t tts_limit(tts_t *engine, int16_t *samples, int32_t count, bool last);
+#endif
 
-/* tts_synthesis.c or tts_waveform.c: writes the next samples, and returns how many. */
-int32_t tts_emit(tts_t *engine, int16_t *pcm, int32_t capacity);
+/* tts_queue.c. Call these only while less than a frame is ready, so that there is room. */
+/* Works on queueing the wave stage's output. Returns false if none is left. */
+bool tts_queue_samples(tts_t *engine);
+/* Works on queueing the samples that were held back, and ends `speaking` once they all are. */
+void tts_queue_ending(tts_t *engine);
+/* Returns how many of the `count` zeros it queued. */
+int32_t tts_queue_silence(tts_t *engine, int32_t count);
+
+/* tts_speech.c or tts_vocoder.c: works on filling the frame stage's input, and sets up its pass
+ * once that is done. Returns false if a vocoder has no input. */
+bool tts_feed_frames(tts_t *engine);
+
+#if !TTS_VOCODER
+/* tts_speech.c */
+/* Stops the current speech and takes the options. Returns 0, or an error with nothing changed. */
+int tts_replace_speech(tts_t *engine, const tts_options_t *options);
+/* Starts the first `count` of engine->ids. */
+void tts_start_utterance(tts_t *engine, int32_t count);
+/* Works on the durations, of which some must still be unknown. */
+void tts_time_tokens(tts_t *engine);
+/* Finds the durations that are left, however long that takes. */
+void tts_time_all_tokens(tts_t *engine);
+#endif
+
+/* tts_chain.c: does the utterance's next piece of work. Returns false if there is none to do. */
+bool tts_advance(tts_t *engine);
+
+#if TTS_SCRIPT_BYTES
+/* tts_script.c. A script is a series of utterances and pauses, such as a text or a phrase. */
+
+/* Starts a script in place of the current speech. Set up its state once this has returned 0. */
+int tts_begin_script(tts_t *engine, const tts_options_t *options);
+/* Reads the script's first utterance and finds its durations, as tts_begin does. */
+void tts_time_utterance(tts_t *engine);
+/* As tts_advance, for a script too. */
+bool tts_advance_script(tts_t *engine);
+
+/* TTS_SCRIPT_BYTES that nothing else uses. */
+TTS_INLINE void *tts_script_state(tts_t *engine) {
+    return tts_at(engine, TTS_SCRIPT_OFFSET);
+}
+
+/* TTS_SCRIPT_WORK_BYTES that each utterance overwrites. */
+TTS_INLINE void *tts_script_work(tts_t *engine) {
+    return tts_at(engine, TTS_SCRIPT_WORK_OFFSET);
+}
+
+typedef struct {
+    uint8_t *ids;  /* room for TTS_MAX_TOKENS, kept from one call to the next */
+    int32_t count; /* of the ids, once they are a whole utterance; else 0 */
+    int32_t pause; /* samples of silence before them */
+} tts_piece_t;
+
+/* Defined by the reader of text and phrases. Reads about one word, and returns false at the end. */
+bool tts_script_next(tts_t *engine, tts_piece_t *piece);
+#endif
+
+/* Drops the pass in progress and all that has not been read. */
+TTS_INLINE void tts_silence(tts_t *engine) {
+    engine->pass.columns = 0;
+    engine->queue.next = engine->queue.ready = engine->queue.end = 0;
+    engine->speaking = false;
+#if TTS_SCRIPT_BYTES
+    engine->pause = engine->pause_due = 0;
+    engine->reading = false;
+#endif
+}
 
 #endif

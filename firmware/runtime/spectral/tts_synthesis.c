@@ -2,68 +2,90 @@
 #include "tts_engine.h"
 #include "tts_spectral.h"
 
-enum { STEP_SPECTRUM = TTS_LAYER_COUNT, STEP_TRANSFORM, STEP_OVERLAP, STEP_FINISH };
+/* The parts of the work on a frame. tts_trace numbers them after the layers. */
+enum { TTS_PART_SPECTRUM, TTS_PART_TRANSFORM, TTS_PART_OVERLAP, TTS_PART_FINISH };
 
-/* The first half frame of the sum is cut, so the third frame completes the first block. */
-#define FIRST_BLOCK 3
-
-static void add_frame(tts_t *engine, int32_t column) {
-    tts_complex_t *points = tts_at(engine, TTS_FRAME_OFFSET);
-    int32_t *pending = tts_at(engine, TTS_PENDING_OFFSET);
-    const tts_layer_t *phase = tts_output_layer(TTS_STAGE_WAVE);
-    if (engine->synthesis.frames == 0) {
-        memset(pending, 0, 3 * TTS_FRAME_SAMPLES * sizeof *pending);
-    }
-    tts_spectrum(points, tts_column(engine, phase - 1, column), tts_column(engine, phase, column));
-    tts_trace(STEP_SPECTRUM, NULL, 0, 1);
-    tts_first_pass(points);
-    const int16_t *twiddles = tts_twiddles;
-    for (int32_t span = 8; span < TTS_POINTS; twiddles += 6 * span, span *= 4) {
-        tts_radix4_pass(points, span, twiddles);
-    }
-    tts_trace(STEP_TRANSFORM, NULL, 0, 1);
-    tts_overlap(tts_at(engine, TTS_FRAME_OFFSET), pending);
-    tts_trace(STEP_OVERLAP, NULL, 0, 1);
-}
+/* Frames are centred, so the first two blocks are cut, and the third frame completes the first. */
+#define TTS_FIRST_BLOCK 3
 
 /* The window assumes four frames overlap. The first and the last block each lack one. */
-static void mend_edge(int32_t *block, bool first, bool last) {
-    const int16_t *gains = tts_edge_gains + (first + 2 * last - 1) * TTS_FRAME_SAMPLES;
-    for (int32_t i = 0; i < TTS_FRAME_SAMPLES; i++) {
+static void tts_mend_edge(int32_t *block, bool first, bool last) {
+    const int16_t *gains = tts_edge_gains + (first + 2 * last - 1) * TTS_HOP;
+    for (int32_t i = 0; i < TTS_HOP; i++) {
         block[i] = 4 * tts_scale(tts_clamp(block[i], -(1 << 29), 1 << 29), gains[i]);
     }
 }
 
-static bool next_block(tts_t *engine) {
+/* Counts the block at the start of the frame's buffer, and offers it unless it is cut. */
+static void tts_complete_block(tts_t *engine) {
     tts_synthesis_t *synthesis = &engine->synthesis;
-    int32_t *block = tts_at(engine, TTS_FRAME_OFFSET);
-    do {
-        if (tts_fill_wave(engine)) {
-            add_frame(engine, engine->cursors[TTS_STAGE_WAVE].next++);
-        } else if (tts_finished(engine, TTS_STAGE_WAVE) && !synthesis->ended) {
-            memcpy(block, tts_at(engine, TTS_PENDING_OFFSET), TTS_FRAME_SAMPLES * sizeof *block);
-            synthesis->ended = true;
-        } else {
-            return false;
-        }
-        synthesis->frames = tts_min(synthesis->frames, FIRST_BLOCK) + 1;
-    } while (synthesis->frames < FIRST_BLOCK);
-    if (synthesis->frames == FIRST_BLOCK || synthesis->ended) {
-        mend_edge(block, synthesis->frames == FIRST_BLOCK, synthesis->ended);
+    if (synthesis->frames <= TTS_FIRST_BLOCK) {
+        synthesis->frames++;
     }
-    synthesis->next = 0;
-    return true;
+    if (synthesis->frames >= TTS_FIRST_BLOCK) {
+        const bool first = synthesis->frames == TTS_FIRST_BLOCK;
+        if (first || synthesis->ended) {
+            tts_mend_edge(tts_at(engine, TTS_FRAME_OFFSET), first, synthesis->ended);
+        }
+        synthesis->unread = TTS_HOP;
+    }
 }
 
-int32_t tts_emit(tts_t *engine, int16_t *pcm, int32_t capacity) {
+/* Works on the wave stage's next column, for as many parts as the budget covers. */
+static void tts_add_frame(tts_t *engine) {
     tts_synthesis_t *synthesis = &engine->synthesis;
-    if (synthesis->next == TTS_FRAME_SAMPLES && !next_block(engine)) {
-        return 0;
+    tts_cursor_t *wave = &engine->cursors[TTS_STAGE_WAVE];
+    tts_complex_t *points = tts_at(engine, TTS_FRAME_OFFSET);
+    int32_t *pending = tts_at(engine, TTS_PENDING_OFFSET);
+    if (synthesis->part == TTS_PART_SPECTRUM && tts_pay(engine, 38 * TTS_POINTS)) {
+        const tts_layer_t *phase = tts_output_layer(TTS_STAGE_WAVE), *magnitude = phase - 1;
+        tts_spectrum(points, tts_column(engine, magnitude, wave->next),
+                     tts_column(engine, phase, wave->next));
+        tts_trace(TTS_LAYER_COUNT + TTS_PART_SPECTRUM, NULL, 0, 1);
+        synthesis->part++;
     }
-    const int32_t *block = tts_at(engine, TTS_FRAME_OFFSET);
-    const int32_t count = tts_min(TTS_FRAME_SAMPLES - synthesis->next, capacity);
-    synthesis->dc = tts_finish(pcm, block + synthesis->next, count, synthesis->dc, engine->volume);
-    synthesis->next += count;
-    tts_trace(STEP_FINISH, NULL, 0, count);
+    if (synthesis->part == TTS_PART_TRANSFORM && tts_pay(engine, 56 * TTS_POINTS)) {
+        tts_first_pass(points);
+        const int16_t *twiddles = tts_twiddles;
+        for (int32_t span = 8; span < TTS_POINTS; twiddles += 6 * span, span *= 4) {
+            tts_radix4_pass(points, span, twiddles);
+        }
+        tts_trace(TTS_LAYER_COUNT + TTS_PART_TRANSFORM, NULL, 0, 1);
+        synthesis->part++;
+    }
+    if (synthesis->part == TTS_PART_OVERLAP && tts_pay(engine, 20 * TTS_POINTS)) {
+        if (synthesis->frames == 0) {
+            memset(pending, 0, 3 * TTS_HOP * sizeof *pending);
+        }
+        tts_overlap(tts_at(engine, TTS_FRAME_OFFSET), pending);
+        tts_trace(TTS_LAYER_COUNT + TTS_PART_OVERLAP, NULL, 0, 1);
+        tts_complete_block(engine);
+        synthesis->part = TTS_PART_SPECTRUM;
+        wave->next++;
+    }
+}
+
+int32_t tts_emit(tts_t *engine, int16_t *pcm, int32_t capacity, int32_t gain, int32_t cost) {
+    tts_synthesis_t *synthesis = &engine->synthesis;
+    const tts_cursor_t *wave = &engine->cursors[TTS_STAGE_WAVE];
+    int32_t *block = tts_at(engine, TTS_FRAME_OFFSET);
+    if (synthesis->unread == 0) {
+        if (wave->next < wave->end) {
+            tts_add_frame(engine);
+        } else if (synthesis->ended || !tts_finished(engine, TTS_STAGE_WAVE)) {
+            return TTS_USED_UP;
+        } else if (tts_pay(engine, 20 * TTS_HOP)) {
+            memcpy(block, tts_at(engine, TTS_PENDING_OFFSET), TTS_HOP * sizeof *block);
+            synthesis->ended = true;
+            tts_complete_block(engine);
+        }
+    }
+    const int32_t count = tts_afford(engine, tts_min(synthesis->unread, capacity), cost, 1);
+    if (count > 0) {
+        block += TTS_HOP - synthesis->unread;
+        synthesis->dc = tts_finish(pcm, block, count, synthesis->dc, gain);
+        synthesis->unread -= count;
+        tts_trace(TTS_LAYER_COUNT + TTS_PART_FINISH, NULL, 0, count);
+    }
     return count;
 }
