@@ -56,6 +56,7 @@ class Estimates(TypedDict):
     flash_bytes: int
     instructions_per_second: NotRequired[int]
     weight_bytes_per_second: NotRequired[int]
+    flash_bytes_per_second: NotRequired[int]  # the weights, and the code and tables they evict
     real_time_mhz: NotRequired[int | None]  # None if the flash alone is too slow
 
 

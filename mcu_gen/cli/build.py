@@ -94,7 +94,7 @@ def _speed(built: "Build") -> str:
     flash = f"{target.flash_mb_per_s:g} MB/s" if target.flash_mb_per_s else "no waits"
     lines = [
         f"{estimates['instructions_per_second'] / 1e6:.0f} M instructions and "
-        f"{estimates['weight_bytes_per_second'] / 1e6:.1f} MB of weights a second of audio",
+        f"{estimates['flash_bytes_per_second'] / 1e6:.1f} MB from flash a second of audio",
         (f"real time needs {needed} MHz" if needed else "no clock reaches real time")
         + f" (estimated: {target.core.cycles_per_instruction:g} cycles an instruction, "
         f"{flash} from flash)",

@@ -65,21 +65,21 @@ def test_the_least_change_to_a_weight_fails(starter_build, copy_build):
     assert "not those that were built" in " ".join(mcu_gen.verify(build).failures)
 
 
-VOLUME = "options->volume * 4096 / 100"
+VOLUME = "options->volume * TTS_UNITY / 100"
 FAULTS = {
     "gain": ("tts_speech.c", VOLUME, "4096 * 103 / 100", "The level is off"),
     "silence": ("tts_speech.c", VOLUME, "0", "median frame's SNR is under"),
-    "short": ("tts_synthesis.c", "&& !synthesis->ended", "&& false", "The length is wrong"),
+    "short": ("tts_synthesis.c", "synthesis->ended || ", "true || ", "The length is wrong"),
     "durations": ("tts_speech.c", "2 * frames + 1", "2 * frames", "Durations are wrong"),
     "padding before": (
         "tts_stages.c",
-        "clear(engine, layer, 0, first);",
+        "tts_clear(engine, layer, 0, first);",
         "",
         "SNR|frames are under",
     ),
     "padding after": (
         "tts_stages.c",
-        "clear(engine, layer, end, count);",
+        "tts_clear(engine, layer, end, count);",
         "",
         "SNR|frames are under",
     ),
