@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import serial
 from serial.tools import list_ports
+from serial.tools.list_ports_common import ListPortInfo
 
 from mcu_gen.errors import McuGenError
 
@@ -98,8 +99,17 @@ def _wants_lines_asserted(device: str, lines_reset: bool) -> bool:
     if "://" not in device:
         for port in list_ports.comports():
             if port.vid and _identity(port.device) == _identity(device):
-                return port.vid not in _BRIDGE_VENDORS and (port.vid, port.pid) != _ESP_USB_JTAG
+                return port.vid not in _BRIDGE_VENDORS and not _is_esp_usb_jtag(port)
     return not lines_reset
+
+
+def _is_esp_usb_jtag(port: ListPortInfo) -> bool:
+    """Whether it is an ESP32's built-in USB serial port, whose lines also drive reset.
+
+    Arduino's TinyUSB mode has the same ids, and sends nothing without DTR. Its serial number is
+    letters and digits alone, where the built-in port's has colons.
+    """
+    return (port.vid, port.pid) == _ESP_USB_JTAG and not (port.serial_number or "").isalnum()
 
 
 def _identity(device: str) -> str:

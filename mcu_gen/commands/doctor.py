@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from mcu_gen.devices.flashers import FLASHERS
+from mcu_gen.devices.flashers import flasher_for
 from mcu_gen.emit.firmware import links_image
 from mcu_gen.errors import McuGenError
 from mcu_gen.targets import TARGETS, Target
@@ -33,7 +33,7 @@ def _lacks(target: Target) -> Lacks:
     return Lacks(
         build=build,
         emulate=host | _missing(emulator),
-        flash=build | FLASHERS[target.port].lacks(None) if target.port else None,
+        flash=build | flasher_for(target).lacks(None) if target.port else None,
     )
 
 
@@ -41,9 +41,9 @@ def _host_lacks() -> dict[str, str]:
     try:
         host_compiler()
     except McuGenError:
-        return _missing(["zig"]) or {"CC": "`unset CC`, since it names no program"}
+        return _missing(["zig"]) or {"CC": "it names no program; correct or remove the variable"}
     return {}
 
 
 def _missing(names: Iterable[str]) -> dict[str, str]:
-    return {name: programs.INSTALL[name] for name in names if not programs.locate(name)}
+    return {name: programs.how_to_install(name) for name in names if not programs.locate(name)}

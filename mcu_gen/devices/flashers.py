@@ -10,17 +10,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mcu_gen.devices import vendor_tools
-from mcu_gen.devices.vendor_tools import locate, locate_idf
+from mcu_gen.devices.vendor_tools import environment_lacking, locate, locate_idf
 from mcu_gen.emit.firmware import FOLDER, IMAGE, firmware_images
 from mcu_gen.errors import McuGenError
 from mcu_gen.folder import Build
 from mcu_gen.host_tools.drives import DriveKind, copy_to_drive, find_drive
 from mcu_gen.host_tools.ports import open_port
-from mcu_gen.toolchains.programs import INSTALL
+from mcu_gen.host_tools.uf2 import to_uf2
+from mcu_gen.targets import Target
+from mcu_gen.toolchains.programs import how_to_install
 
 DRIVE_TIMEOUT_S = 10.0
 
 _BOOTSEL_BAUD = 1200
+_STM32_FLASH_ADDRESS = "0x08000000"
 _NOT_COMPILED = "The firmware did not compile; the errors are above. The board is unchanged."
 _ESP_NOT_WRITTEN = (
     "The firmware was not written; the error is above. Close any serial monitor. If the chip did "
@@ -38,23 +41,31 @@ class Flasher:
     write: Callable[[Build, str | None, Path | None], None]
     lacks: Callable[[Build | None], dict[str, str]]  # how to get each tool that is missing
     if_silent: str  # what to do when the new firmware does not answer
-    usb_ids: frozenset[tuple[int, int]] = frozenset()  # of its serial port; if empty, it has any
+
+
+def flasher_for(target: Target) -> Flasher:
+    """Return how a board's firmware is written."""
+    return _FLASHERS[str(target.flasher)]
 
 
 def _esp_lacks(build: Build | None) -> dict[str, str]:
-    if locate_idf() or locate("pio"):
+    if locate_idf():
         return {}
+    if pio := locate("pio"):
+        # PlatformIO's esptool imports it, but PlatformIO does not install it.
+        venv = environment_lacking("intelhex", pio)
+        return {"intelhex": f'`pip --python "{venv}" install intelhex`'} if venv else {}
     if build and _was_compiled_elsewhere(build):
         return {} if locate("esptool") else {"esptool": '`pip install "esptool>=5"`'}
     return {
-        "ESP-IDF": "`pip install platformio`, or run the export script of ESP-IDF v5.3 or later"
+        "ESP-IDF": "`pip install platformio intelhex`, or run the export script of ESP-IDF v5.3 "
+        "or later"
     }
 
 
 def _write_esp(build: Build, device: str | None, drive: Path | None) -> None:
     project, chip, port = build.path / FOLDER, str(build.target.chip), str(device)
-    if drive:
-        raise McuGenError(f"{chip} is flashed over its serial port. Leave out --drive.")
+    _refuse_drive(build, drive)
     if idf := locate_idf():
         vendor_tools.run([*idf, f"-DIDF_TARGET={chip}", "build"], project, _NOT_COMPILED)
         vendor_tools.run([*idf, "--port", port, "flash"], project, _ESP_NOT_WRITTEN)
@@ -70,12 +81,12 @@ def _write_esp(build: Build, device: str | None, drive: Path | None) -> None:
 
 
 def _was_compiled_elsewhere(build: Build) -> bool:
-    """Whether idf.py, in a container for one, has left an image of this very build."""
+    """Whether idf.py has left an image of this very firmware, for example in a container."""
     image = build.path / FOLDER / "build" / "firmware.bin"
-    return image.is_file() and build.manifest.build_id.encode() in image.read_bytes()
+    return image.is_file() and build.firmware_id.encode() in image.read_bytes()
 
 
-def _write_nucleo(build: Build, device: str | None, drive: Path | None) -> None:
+def _write_by_st_link(build: Build, device: str | None, drive: Path | None) -> None:
     kind = _drive_kind(build)
     mounted, pyocd = find_drive(kind, drive), locate("pyocd")
     if drive and not mounted:
@@ -86,9 +97,7 @@ def _write_nucleo(build: Build, device: str | None, drive: Path | None) -> None:
             "--drive FOLDER, or get pyOCD with `pip install pyocd`."
         )
     with TemporaryDirectory() as folder:
-        # Linked anew, so that what is written is the C that was verified.
-        image = Path(folder, "firmware.bin")
-        image.write_bytes(firmware_images(build.path, build.manifest)[IMAGE])
+        image = _link_anew(build, Path(folder))
         if mounted:
             log.info("Copying the firmware to %s", mounted)
             copy_to_drive(image, mounted)
@@ -102,10 +111,34 @@ def _write_nucleo(build: Build, device: str | None, drive: Path | None) -> None:
         )
 
 
+def _stm32_bootloader_lacks(build: Build | None) -> dict[str, str]:
+    return {} if locate("stm32loader") else {"stm32loader": "`pip install stm32loader`"}
+
+
+def _write_by_stm32_bootloader(build: Build, device: str | None, drive: Path | None) -> None:
+    _refuse_drive(build, drive)
+    steps = ["--erase", "--write", "--verify", "--go-address", _STM32_FLASH_ADDRESS]
+    with TemporaryDirectory() as folder:
+        image = _link_anew(build, Path(folder))
+        vendor_tools.run(
+            [str(locate("stm32loader")), "--port", str(device), *steps, image.name],
+            image.parent,
+            "The firmware was not written; the error is above. Hold BOOT0, press and release NRST, "
+            "release BOOT0, and flash again. The adapter's RX goes to PA9, and its TX to PA10.",
+        )
+
+
+def _link_anew(build: Build, folder: Path) -> Path:
+    """The stored image may be older than the C that was verified."""
+    image = folder / "firmware.bin"
+    image.write_bytes(firmware_images(build.path, build.manifest)[IMAGE])
+    return image
+
+
 def _pico_lacks(build: Build | None) -> dict[str, str]:
     lacks = {tool: f"`pip install {tool}`" for tool in ("cmake", "ninja") if not locate(tool)}
     if not (locate("arm-none-eabi-gcc") or os.environ.get("PICO_TOOLCHAIN_PATH")):
-        lacks["arm-none-eabi-gcc"] = INSTALL["arm-none-eabi-gcc"]
+        lacks["arm-none-eabi-gcc"] = how_to_install("arm-none-eabi-gcc")
     sdk = os.environ.get("PICO_SDK_PATH")
     if not (sdk and Path(sdk, "lib/tinyusb/src/tusb.h").is_file()):
         lacks["Pico SDK"] = (
@@ -116,14 +149,7 @@ def _pico_lacks(build: Build | None) -> dict[str, str]:
 
 
 def _write_pico(build: Build, device: str | None, drive: Path | None) -> None:
-    project, cmake = build.path / FOLDER, str(locate("cmake"))
-    # Later runs keep the generator and the board that the folder was set up with.
-    if not any((project / "build" / name).is_file() for name in ("build.ninja", "Makefile")):
-        sdk = Path(os.environ["PICO_SDK_PATH"]).absolute().as_posix()
-        paths = [f"-DCMAKE_MAKE_PROGRAM={locate('ninja')}", f"-DPICO_SDK_PATH={sdk}"]
-        vendor_tools.run([cmake, "-B", "build", "-G", "Ninja", *paths], project, _NOT_COMPILED)
-    vendor_tools.run([cmake, "--build", "build"], project, _NOT_COMPILED)
-
+    image = _compile_pico(build)
     kind = _drive_kind(build)
     mounted = find_drive(kind, drive)
     if device and not mounted:
@@ -131,15 +157,29 @@ def _write_pico(build: Build, device: str | None, drive: Path | None) -> None:
     if not mounted:
         raise McuGenError(
             f"There is no {kind.name} drive{f' at {drive}' if drive else ''}. {_HOLD_BOOTSEL} "
-            "If it does not mount by itself, mount it and give --drive FOLDER."
+            f"If it does not mount by itself, mount it and give --drive FOLDER, or copy {image}."
         )
     log.info("Copying the firmware to %s", mounted)
-    copy_to_drive(project / "build" / "firmware.uf2", mounted)
+    copy_to_drive(image, mounted)
 
 
-def _drive_kind(build: Build) -> DriveKind:
-    assert build.target.drive
-    return build.target.drive
+def _compile_pico(build: Build) -> Path:
+    """Return the UF2 file. The SDK's own tool for it would need git and a host C++ compiler."""
+    project, cmake = build.path / FOLDER, str(locate("cmake"))
+    # Later runs keep the generator and the SDK that the folder was set up with.
+    if not any((project / "build" / name).is_file() for name in ("build.ninja", "Makefile")):
+        sdk = Path(os.environ["PICO_SDK_PATH"]).absolute().as_posix()
+        paths = [f"-DCMAKE_MAKE_PROGRAM={locate('ninja')}", f"-DPICO_SDK_PATH={sdk}"]
+        vendor_tools.run(
+            [cmake, "-B", "build", "-G", "Ninja", *paths, "-DPICO_NO_PICOTOOL=1"],
+            project,
+            _NOT_COMPILED,
+        )
+    vendor_tools.run([cmake, "--build", "build"], project, _NOT_COMPILED)
+    assert build.target.uf2
+    image = project / "build" / "firmware.uf2"
+    image.write_bytes(to_uf2(image.with_suffix(".bin").read_bytes(), build.target.uf2))
+    return image
 
 
 def _restart_as_drive(device: str, kind: DriveKind, drive: Path | None) -> Path | None:
@@ -152,18 +192,35 @@ def _restart_as_drive(device: str, kind: DriveKind, drive: Path | None) -> Path 
     return mounted
 
 
-FLASHERS = {
-    "esp_idf": Flasher(
+def _drive_kind(build: Build) -> DriveKind:
+    assert build.target.drive
+    return build.target.drive
+
+
+def _refuse_drive(build: Build, drive: Path | None) -> None:
+    if drive:
+        raise McuGenError(
+            f"{build.target.name} is flashed over its serial port. Leave out --drive."
+        )
+
+
+_FLASHERS = {
+    "esptool": Flasher(
         _write_esp, _esp_lacks, "Press RESET (EN) without BOOT: it may still be in download mode."
     ),
-    "nucleo_f411re": Flasher(
-        _write_nucleo,
+    "st_link": Flasher(
+        _write_by_st_link,
         lambda build: {},  # the ST-Link's drive needs no tool
         "Press the black RESET button (B2). If its drive holds a FAIL.TXT, plug it in anew and "
         "flash again.",
-        frozenset({(0x0483, 0x374B), (0x0483, 0x3752)}),
     ),
-    "pico_sdk": Flasher(
-        _write_pico, _pico_lacks, _HOLD_BOOTSEL, frozenset({(0x2E8A, 0x0009), (0x2E8A, 0x000A)})
+    "stm32_bootloader": Flasher(
+        _write_by_stm32_bootloader, _stm32_bootloader_lacks, "Press NRST without BOOT0."
     ),
+    "uf2": Flasher(_write_pico, _pico_lacks, _HOLD_BOOTSEL),
+}
+FLASHERS = {
+    "esp_idf": _FLASHERS["esptool"],
+    "stm32f4": _FLASHERS["st_link"],
+    "pico_sdk": _FLASHERS["uf2"],
 }

@@ -31,6 +31,17 @@ def locate_idf() -> list[str] | None:
     return [python, str(script)] if python and script.is_file() else None
 
 
+def environment_lacking(module: str, program: str) -> Path | None:
+    """Return the environment of `program`, if that is a virtual one without `module`."""
+    environment = Path(program).resolve().parents[1]
+    settings = environment / "pyvenv.cfg"
+    # Any other Python may import from several places.
+    if not settings.is_file() or b"system-site-packages = true" in settings.read_bytes():
+        return None
+    places = (f"lib/python*/site-packages/{module}", f"Lib/site-packages/{module}")
+    return None if any(any(environment.glob(place)) for place in places) else environment
+
+
 def run(command: Command, folder: Path, failure: str) -> None:
     """Run a tool in `folder`, with all its output on stderr. `failure` is the error if it fails."""
     if subprocess.run(command, cwd=folder, stdout=_STDERR).returncode != 0:

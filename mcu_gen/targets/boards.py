@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from mcu_gen.host_tools.drives import DriveKind
+from mcu_gen.host_tools.uf2 import Uf2Family
 from mcu_gen.targets import cores, pins
-from mcu_gen.targets.target import Target
+from mcu_gen.targets.target import Memory, Target
 
 KIB = 1024
 
@@ -27,6 +28,7 @@ _ESP32 = Target(
     sdk_board="esp32dev",
     wiring=pins.ESP32,
     chip_macro="CONFIG_IDF_TARGET_ESP32",
+    flasher="esptool",
     lines_reset=True,
 )
 _ESP32S3 = replace(
@@ -53,6 +55,7 @@ _ESP32C3 = replace(
     clock_mhz=160,
     ram_bytes=200 * KIB,
     flash_cache_bytes=16 * KIB,
+    engine_in_ram=True,
     chip="esp32c3",
     sdk_board="esp32-c3-devkitm-1",
     wiring=pins.ESP32C3,
@@ -71,14 +74,31 @@ _ESP32C6 = replace(
 _NUCLEO_F411RE = Target(
     "nucleo-f411re",
     cores.M4,
-    clock_mhz=96,
+    clock_mhz=96,  # not the chip's 100: this divides exactly into 24 kHz
     ram_bytes=96 * KIB,
     flash_bytes=480 * KIB,
-    port="nucleo_f411re",
+    port="stm32f4",
     chip="stm32f412xe",  # pyOCD needs a download for the F411. This part has the same flash.
+    # HSE is the external clock. Here the ST-Link drives it, so the crystal circuit is bypassed.
+    defines={"HSE_MHZ": "8", "HSE_BYPASS": "1", "USART": "2"},
+    memory=Memory(512 * KIB, 128 * KIB),
     wiring=pins.NUCLEO_F411RE,
+    flasher="st_link",
     drive=DriveKind("NOD_F411RE", "MBED.HTM", rb"\?(code|auth)=0740"),
     usb_ids=frozenset({(0x0483, 0x374B), (0x0483, 0x3752)}),
+)
+_BLACKPILL_F401CC = Target(
+    "blackpill-f401cc",
+    cores.M4,
+    clock_mhz=84,
+    ram_bytes=32 * KIB,
+    flash_bytes=244 * KIB,
+    port="stm32f4",
+    chip="stm32f401cc",
+    defines={"HSE_MHZ": "25", "HSE_BYPASS": "0", "USART": "1"},  # the ROM bootloader's USART
+    memory=Memory(256 * KIB, 64 * KIB),
+    wiring=pins.BLACKPILL_F401CC,
+    flasher="stm32_bootloader",
 )
 
 _PICO = Target(
@@ -89,12 +109,15 @@ _PICO = Target(
     flash_bytes=1900 * KIB,
     flash_mb_per_s=_line_rate(100, 4, 8, 12),  # quad I/O at half the core's clock
     flash_cache_bytes=16 * KIB,
+    engine_in_ram=True,
     port="pico_sdk",
     chip="rp2040",
     sdk_board="pico",
     defines={"PICO_USE_FASTEST_SUPPORTED_CLOCK": "1"},
     wiring=pins.PICO,
     chip_macro="ARDUINO_ARCH_RP2040",  # which Arduino also defines for the RP2350
+    flasher="uf2",
+    uf2=Uf2Family(0xE48BFF56, 0x10000000),
     drive=DriveKind("RPI-RP2", "INFO_UF2.TXT", rb"Board-ID: RPI-RP2"),
     usb_ids=frozenset({(0x2E8A, 0x000A)}),
 )
@@ -110,6 +133,7 @@ _PICO2 = replace(
     chip="rp2350",
     sdk_board="pico2",
     defines={"PICO_EMBED_XIP_SETUP": "1"},  # the board's flash timing, faster than the boot ROM's
+    uf2=Uf2Family(0xE48BFF59, 0x10000000, dummy_address=0x10FFFF00),
     drive=DriveKind("RP2350", "INFO_UF2.TXT", rb"Board-ID: RP2350"),
     usb_ids=frozenset({(0x2E8A, 0x0009)}),
 )
@@ -129,6 +153,7 @@ TARGETS = {
         Target("cortex-m33", cores.M33),
         Target("cortex-m55", cores.M55),
         _NUCLEO_F411RE,
+        _BLACKPILL_F401CC,
         _PICO,
         _PICO_W,
         _PICO2,

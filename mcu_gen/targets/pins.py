@@ -80,18 +80,16 @@ ESP32C6 = Wiring(
     tuple(range(31)),
     _because(_FLASH, range(24, 31)) | _because(_SERIAL, (16, 17)) | _because(_USB, (12, 13)),
 )
-NUCLEO_F411RE = Wiring(
-    {
-        "i2s": Output(
-            {
-                "bclk": Signal("PB13", ("PB10", "PB13")),
-                "ws": Signal("PB12", ("PB9", "PB12")),
-                "data": Signal("PB15", ("PB15", "PC3")),
-            }
-        ),
-        "pwm": Output({"pin": Signal("PA8", ("PA8",))}),
-    }
-)
+_STM32_I2S = {
+    "bclk": Signal("PB13", ("PB10", "PB13")),
+    "ws": Signal("PB12", ("PB9", "PB12")),
+    "data": Signal("PB15", ("PB15",)),
+}
+_STM32_PWM = Output({"pin": Signal("PA8", ("PA8",))})
+# Only the Nucleo's larger package has these pins of port C.
+_NUCLEO_I2S = _STM32_I2S | {"data": Signal("PB15", ("PB15", "PC3")), "mclk": Signal(None, ("PC6",))}
+NUCLEO_F411RE = Wiring({"i2s": Output(_NUCLEO_I2S), "pwm": _STM32_PWM})
+BLACKPILL_F401CC = Wiring({"i2s": Output(_STM32_I2S), "pwm": _STM32_PWM})
 PICO = Wiring(
     {
         "i2s": Output(

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,19 +13,38 @@ from mcu_gen.errors import McuGenError
 
 Command = Sequence[str | Path]
 
-_QEMU_ELSEWHERE = "`brew install qemu` or `winget install qemu`"
 
-# How to get each program that mcu-gen runs.
+def _from_debian(packages: str) -> dict[str, str]:
+    name = packages.split()[0]
+    return {
+        "debian": f"`apt install {packages}`",
+        "linux": f"your system's package manager; Debian calls it {name}",
+        "darwin": f"Debian's {name}, by running mcu-gen in a container",
+        "win32": f"Debian's {name}, by running mcu-gen under WSL",
+    }
+
+
+_QEMU = {
+    "darwin": "`brew install qemu`",
+    "win32": "`winget install SoftwareFreedomConservancy.QEMU`, and add its folder to PATH",
+}
+_ARM_GCC = {
+    "darwin": "`brew install --cask gcc-arm-embedded`",
+    "win32": "`winget install Arm.GnuArmEmbeddedToolchain`, and add its bin folder to PATH",
+}
+_ARM_GCC_PACKAGES = "gcc-arm-none-eabi libnewlib-arm-none-eabi libstdc++-arm-none-eabi-newlib"
+
+# How to get each program that mcu-gen runs, by system.
 INSTALL = {
-    "zig": "`pip install ziglang`",
-    "arm-none-eabi-gcc": "`apt install gcc-arm-none-eabi`",
-    "riscv64-unknown-elf-gcc": "`apt install gcc-riscv64-unknown-elf`",
-    "clang-22": "`apt install clang-22`",
-    "llvm-mc-22": "`apt install llvm-22`",
-    "xtensa-lx106-elf-ld": "`apt install binutils-xtensa-lx106`",
-    "qemu-system-arm": f"`apt install qemu-system-arm`, {_QEMU_ELSEWHERE}",
-    "qemu-system-riscv32": f"`apt install qemu-system-misc`, {_QEMU_ELSEWHERE}",
-    "qemu-system-xtensa": f"`apt install qemu-system-misc`, {_QEMU_ELSEWHERE}",
+    "zig": dict.fromkeys(("debian", "linux", "darwin", "win32"), "`pip install ziglang`"),
+    "arm-none-eabi-gcc": _from_debian(_ARM_GCC_PACKAGES) | _ARM_GCC,
+    "riscv64-unknown-elf-gcc": _from_debian("gcc-riscv64-unknown-elf"),
+    "clang-22": _from_debian("clang-22"),
+    "llvm-mc-22": _from_debian("llvm-22"),
+    "xtensa-lx106-elf-ld": _from_debian("binutils-xtensa-lx106"),
+    "qemu-system-arm": _from_debian("qemu-system-arm") | _QEMU,
+    "qemu-system-riscv32": _from_debian("qemu-system-misc") | _QEMU,
+    "qemu-system-xtensa": _from_debian("qemu-system-misc") | _QEMU,
 }
 
 _ERROR = re.compile(r"\berror\b|undefined|multiple definition|overflowed", re.IGNORECASE)
@@ -39,11 +59,22 @@ def locate(program: str) -> str | None:
     return shutil.which("zig", path=Path(wheel.origin).parent) if wheel and wheel.origin else None
 
 
+def how_to_install(program: str) -> str:
+    """Return how to get `program` on this system, in words that follow "Get it with"."""
+    return INSTALL[program][_system()]
+
+
+def _system() -> str:
+    if sys.platform in ("darwin", "win32"):
+        return sys.platform
+    return "debian" if Path("/etc/debian_version").exists() else "linux"
+
+
 def find(program: str) -> str:
     """Return the path of `program`, or raise an error that says how to install it."""
     path = locate(program)
     if path is None:
-        raise McuGenError(f"{program} is not installed. Get it with {INSTALL[program]}.")
+        raise McuGenError(f"{program} is not installed. Get it with {how_to_install(program)}.")
     return path
 
 

@@ -1,9 +1,13 @@
 """`doctor` on a computer with stand-ins for the tools."""
 
 import json
+from types import SimpleNamespace
+
+import pytest
 
 from mcu_gen.commands.doctor import doctor
 from mcu_gen.targets import TARGETS
+from mcu_gen.toolchains import programs
 from tools import cli
 
 
@@ -20,8 +24,28 @@ def test_pip_alone_builds_everything_and_flashes_the_nucleo(desk):
 def test_each_missing_tool_gets_its_install_line_once(desk):
     result = cli("doctor")
     assert result.exit_code == 0
-    for line in ("apt install qemu-system-arm", "pip install platformio", "pip install cmake"):
+    for line in ("qemu-system-arm: ", "pip install platformio", "pip install cmake"):
         assert result.stdout.count(line) == 1
+
+
+@pytest.mark.parametrize(
+    ("system", "ours", "other"), [("darwin", "brew", "winget"), ("win32", "winget", "brew")]
+)
+def test_each_system_gets_its_own_commands(desk, monkeypatch, system, ours, other):
+    monkeypatch.setattr(programs, "sys", SimpleNamespace(platform=system))
+    printed = cli("doctor").stdout
+    for program in ("qemu-system-arm", "arm-none-eabi-gcc"):
+        assert f"{program}: `{ours} install" in printed
+    assert "apt install" not in printed
+    assert other not in printed
+
+
+def test_platformio_needs_intelhex_in_its_own_environment(desk):
+    desk.install("pio")
+    desk.add_file("pyvenv.cfg", "include-system-site-packages = false")
+    assert list(doctor()["esp32"].flash) == ["intelhex"]
+    desk.add_file("lib/python3.14/site-packages/intelhex/__init__.py")
+    assert doctor()["esp32"].flash == {}
 
 
 def test_tools_are_found_once_installed_and_never_run(desk):

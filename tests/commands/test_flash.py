@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from board_rig import for_board, running
 from mcu_gen.commands import flash as flash_module
 from mcu_gen.commands.flash import flash
 from mcu_gen.devices import flashers
@@ -15,7 +16,8 @@ from mcu_gen.devices.emulator import compile_firmware, serving
 from mcu_gen.emit.firmware import IMAGE
 from mcu_gen.errors import McuGenError
 from mcu_gen.host_tools import link
-from nucleo_rig import running
+from mcu_gen.host_tools.uf2 import to_uf2
+from mcu_gen.targets import TARGETS
 from tools import cli, require
 
 NUCLEO_PAGE = '<meta http-equiv="refresh" content="0; url=http://mbed.org/device/?code=07400221"/>'
@@ -39,7 +41,9 @@ def board(program):
 @pytest.fixture
 def build_for(small_build, copy_build, desk, monkeypatch):
     """build_for(target): the small build, relabelled, and taken as verified."""
-    monkeypatch.setattr(flash_module, "verify_on_host", lambda build: SimpleNamespace(passed=True))
+    monkeypatch.setattr(
+        flash_module, "verify_on_host", lambda build: SimpleNamespace(passed=True, caveat="")
+    )
     build = copy_build(small_build())
     return lambda target, **fields: replace(
         build, manifest=replace(build.manifest, target=target, **fields)
@@ -67,7 +71,7 @@ def test_a_nucleo_boots_what_was_copied_to_its_drive(starter_build, tmp_path, mo
 
         def copy_and_boot(image, folder):
             copy(image, folder)
-            url = stack.enter_context(running(drive / "firmware.bin"))
+            url = stack.enter_context(running(drive / "firmware.bin", build.target.name))
             ports.append(usb_port(url, 0x0483, 0x374B))
 
         monkeypatch.setattr(flashers, "copy_to_drive", copy_and_boot)
@@ -114,7 +118,7 @@ def test_esptool_alone_writes_an_image_of_this_build_and_no_other(build_for, des
     image = build.path / "firmware" / "build" / "firmware.bin"
     image.parent.mkdir()
     image.write_text("an older build")
-    with pytest.raises(McuGenError, match=r"ESP-IDF is missing.*`pip install platformio`"):
+    with pytest.raises(McuGenError, match=r"ESP-IDF is missing.*`pip install platformio intelhex`"):
         flash(build, board)
     image.write_text(build.manifest.build_id)
     with pytest.raises(McuGenError, match='pip install "esptool>=5"'):
@@ -157,7 +161,8 @@ def test_a_pico_gets_its_own_drive_and_is_awaited_on_its_own_port(build_for, des
     desk.ports.append(usb_port(SILENT, 0x1A86, 0x7523))
     threading.Timer(0.5, desk.ports.append, [usb_port(board, 0x2E8A, 0x0009)]).start()
     assert flash(build_for("pico2")) == board
-    assert (drive / "firmware.uf2").read_text() == "UF2"
+    assert (drive / "firmware.uf2").read_bytes() == to_uf2(b"image", TARGETS["pico2"].uf2)
+    assert "-DPICO_NO_PICOTOOL=1" in desk.calls()[0]
     assert not (other / "firmware.uf2").exists()
     assert [call[2:4] for call in desk.calls()] == [["-B", "build"], ["--build", "build"]]
 
@@ -202,6 +207,38 @@ def test_a_nucleo_with_no_drive_takes_pyocd(build_for, desk, board, monkeypatch)
     flash(build_for("nucleo-f411re"), board)
     assert [call[2:5] for call in desk.calls()] == [["load", "--target", "stm32f412xe"]]
     assert not (other / "firmware.bin").exists()
+
+
+def test_a_black_pill_is_written_through_its_serial_port(build_for, desk, board, monkeypatch):
+    monkeypatch.setattr(flashers, "firmware_images", lambda *build: {IMAGE: b"image"})
+    build = build_for("blackpill-f401cc")
+    with pytest.raises(McuGenError, match="pip install stm32loader"):
+        flash(build, board)
+    desk.install("stm32loader", "assert open(sys.argv[-1]).read() == 'image'")
+    with pytest.raises(McuGenError, match="Leave out --drive"):
+        flash(build, board, desk.folder)
+    assert flash(build, board) == board
+    steps = ["--erase", "--write", "--verify", "--go-address", "0x08000000"]
+    assert [call[2:-1] for call in desk.calls()] == [["--port", board, *steps]]
+
+
+def test_edited_firmware_is_awaited_under_an_id_of_its_own(
+    small_build, build_for, desk, board, impatient, tmp_path
+):
+    build = for_board(small_build(), "esp32", tmp_path / "edited")
+    with (build.path / "firmware/main/app.c").open("a") as source:
+        source.write("/* mine */")
+    edited, original = build.firmware_id, build.manifest.build_id
+    image = build.path / "firmware/build/firmware.bin"
+    image.parent.mkdir()
+    image.write_text(original)
+    desk.install("esptool")
+    with pytest.raises(McuGenError, match="ESP-IDF is missing"):  # that image is of the old code
+        flash(build, board)
+    image.write_text(edited)
+    with pytest.raises(McuGenError, match=f"with build {edited}. It still runs build {original}"):
+        flash(build, board)
+    assert edited in (build.path / "firmware/main/app_config.h").read_text()
 
 
 def test_a_bare_core_cannot_be_flashed(build_for):

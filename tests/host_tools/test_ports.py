@@ -32,7 +32,8 @@ def terminal():
 def plug_in(monkeypatch, **identities):
     found = [ListPortInfo(device, skip_link_detection=True) for device in identities]
     for port in found:
-        port.vid, port.pid = identities[port.device]
+        port.vid, port.pid, *serial_number = identities[port.device]
+        port.serial_number = "".join(serial_number) or None
     monkeypatch.setattr(list_ports, "comports", lambda: found)
 
 
@@ -121,6 +122,8 @@ def test_the_one_usb_port_is_found(monkeypatch):
     [
         ("bridge", "esp32", (False, False)),
         ("jtag", "esp32s3", (False, False)),
+        ("unnumbered", "esp32s3", (False, False)),
+        ("arduino", "esp32s3", (True, True)),
         ("pico", "pico", (True, True)),
         ("tinyusb", "esp32s3", (True, True)),
         ("uart", "esp32", (False, False)),
@@ -142,7 +145,9 @@ def test_rts_then_dtr_are_set_for_the_board(monkeypatch, port, target, lines):
     plug_in(
         monkeypatch,
         bridge=(0x1A86, 0x7523),
-        jtag=(0x303A, 0x1001),
+        jtag=(0x303A, 0x1001, "F4:12:FA:00:11:22"),
+        unnumbered=(0x303A, 0x1001),
+        arduino=(0x303A, 0x1001, "F412FA001122"),
         tinyusb=(0x303A, 0x4001),
         pico=(0x2E8A, 0x000A),
     )

@@ -65,7 +65,9 @@ class Desk:
     def install_pico_sdk(self):
         for name in ("ninja", "arm-none-eabi-gcc"):
             self.install(name)
-        built = "os.makedirs('build', exist_ok=True); open('build/firmware.uf2', 'w').write('UF2')"
+        built = (
+            "os.makedirs('build', exist_ok=True); open('build/firmware.bin', 'w').write('image')"
+        )
         self.install("cmake", built)
         self.add_file("sdk/lib/tinyusb/src/tusb.h")
         self._monkeypatch.setenv("PICO_SDK_PATH", str(self.folder / "sdk"))

@@ -5,15 +5,19 @@ import json
 import re
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from board_rig import for_board
+from mcu_gen.devices.flashers import flasher_for
 from mcu_gen.emit.firmware import firmware_files, firmware_images
-from mcu_gen.emit.writer import write_files
+from mcu_gen.emit.render import with_prefix
 from mcu_gen.errors import McuGenError
 from mcu_gen.targets import TARGETS
 from mcu_gen.targets.settings import resolve_settings
+from mcu_gen.targets.target import Memory
 from mcu_gen.toolchains.host import compile_host
 from tools import cli
 
@@ -31,7 +35,8 @@ def project(small_build):
     def files(target, settings=None, **fields):
         resolved = resolve(target, **settings or {})
         manifest = replace(small_build().manifest, target=target, settings=resolved, **fields)
-        return {name: content.decode() for name, content in firmware_files(manifest).items()}
+        names = [with_prefix(name, manifest.prefix) for name in manifest.files]
+        return {name: content.decode() for name, content in firmware_files(manifest, names).items()}
 
     return files
 
@@ -149,6 +154,44 @@ def test_esp_projects_agree_with_the_target(project, target):
     assert platformio[f"env:{target}"]["board"].replace("-", "").startswith(target)
 
 
+@pytest.mark.parametrize("like", ["esp32c3", "pico2", "blackpill-f401cc"])
+def test_an_invented_board_is_only_a_row(project, monkeypatch, like):
+    model = TARGETS[like]
+    facts = {"chip": "z80", "sdk_board": "zx_spectrum", "defines": {"BEEPER": "48"}}
+    invented = replace(model, name="invented", clock_mhz=35, **facts)
+    if model.memory:
+        invented = replace(invented, memory=Memory(1024 * 1024, 48 * 1024))
+    monkeypatch.setitem(TARGETS, "invented", invented)
+    written = "".join(project("invented").values())
+    expected = {
+        "esp_idf": ['IDF_TARGET="z80"', "board = zx_spectrum", "BEEPER=48", "FREQ_MHZ_35=y"],
+        "pico_sdk": ["PICO_BOARD zx_spectrum", "BEEPER=48"],
+        "stm32f4": ["TTS_PORT_BEEPER 48", "CLOCK_MHZ 35", "LENGTH = 1024K", "LENGTH = 48K"],
+    }
+    assert [line for line in expected[model.port] if line not in written] == []
+    assert [word for word in (like, model.chip, *model.defines) if f"{word}=" in written] == []
+    assert flasher_for(invented) is flasher_for(model)
+
+
+@pytest.mark.parametrize("target", ["esp32", "esp32c3", "pico-w"])
+def test_a_project_names_each_of_its_sources_once(project, small_build, target):
+    files = project(target)
+    lists = "".join(text for name, text in files.items() if name.endswith("CMakeLists.txt"))
+    listed = [Path(word).name for word in lists.split() if word.endswith(".c")]
+    own = [Path(name).name for name in files if name.endswith(".c")]
+    assert sorted(listed) == sorted(own + [path.name for path in small_build().sources])
+    assert not re.search("GLOB|SRC_DIRS", lists)
+
+
+def test_a_small_flash_cache_keeps_the_engine_in_ram_and_the_weights_out(project):
+    fragment = "firmware/components/voice/linker.lf"
+    assert "(noflash)" not in project("esp32")[fragment]
+    pico = project("pico")["firmware/CMakeLists.txt"].partition("add_library(engine")[2]
+    for in_ram in (project("esp32c3")[fragment], pico):
+        assert "tts_kernels" in in_ram
+        assert "tts_weights" not in in_ram
+
+
 I2S_PIPE = """
 #include <stdio.h>
 #include "port_audio.h"
@@ -165,7 +208,7 @@ int main(int argc, char **argv) {
 
 
 def test_i2s_doubles_the_rate_cleanly(project, small_build, tmp_path):
-    write_files(tmp_path, {name: text.encode() for name, text in project("pico").items()})
+    for_board(small_build(), "pico", tmp_path)
     (tmp_path / "pipe.c").write_text(I2S_PIPE)
     sources = [tmp_path / "pipe.c", tmp_path / "firmware" / "port_i2s.c"]
     pipe = compile_host(sources, tmp_path / "pipe", includes=[sources[1].parent, small_build().src])
