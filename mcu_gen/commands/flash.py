@@ -7,7 +7,7 @@ from pathlib import Path
 from serial.tools import list_ports
 
 from mcu_gen.devices.connect import require_speech
-from mcu_gen.devices.flashers import FLASHERS, Flasher
+from mcu_gen.devices.flashers import Flasher, flasher_for
 from mcu_gen.errors import McuGenError
 from mcu_gen.folder import Build, open_build
 from mcu_gen.host_tools.board import Board
@@ -52,7 +52,7 @@ def flash(
         with writing_to(config), replacing(config) as partial:
             partial.write_bytes(stamped)
 
-    flasher, port = FLASHERS[build.target.port], port or AUTO
+    flasher, port = flasher_for(build.target), port or AUTO
     if lacks := flasher.lacks(build):
         fixes = (f"{tool} is missing. Get it with {fix}." for tool, fix in lacks.items())
         raise McuGenError(" ".join(fixes))

@@ -169,7 +169,7 @@ def _flash_reads(plan: Plan, step: Step, size: int, target: Target) -> int:
 def _refetched(model: Model, plan: Plan, target: Target) -> float:
     """The bytes of code and tables that come from flash again, for each second of audio."""
     cache = target.flash_cache_bytes
-    if not cache:
+    if not cache or target.engine_in_ram:
         return 0.0
     # Each pass streams enough weights through the cache to push everything else out.
     frames = model.columns_per_second("frame")

@@ -219,8 +219,3 @@ _FLASHERS = {
     ),
     "uf2": Flasher(_write_pico, _pico_lacks, _HOLD_BOOTSEL),
 }
-FLASHERS = {
-    "esp_idf": _FLASHERS["esptool"],
-    "stm32f4": _FLASHERS["st_link"],
-    "pico_sdk": _FLASHERS["uf2"],
-}

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
+from mcu_gen.compiler.cost import manifest_load
 from mcu_gen.emit.app import RING_SAMPLES, app_files
 from mcu_gen.emit.render import Files, copy_sources, render, with_prefix
 from mcu_gen.manifest import Manifest
@@ -94,13 +95,8 @@ def _engine_files(prefix: str) -> set[str]:
 
 def _ring_samples(manifest: Manifest, target: Target) -> int:
     """Under a light load every read is short, so half the usual buffer covers it."""
-    instructions = manifest.estimates.get("instructions_per_second")
-    weight_bytes = manifest.estimates.get("weight_bytes_per_second")
-    if not (instructions and weight_bytes and target.clock_mhz):
-        return RING_SAMPLES
-    microseconds = instructions * target.core.cycles_per_instruction / target.clock_mhz
-    microseconds += weight_bytes / target.flash_mb_per_s if target.flash_mb_per_s else 0
-    return RING_SAMPLES // 2 if microseconds / 1e6 <= _LIGHT_LOAD else RING_SAMPLES
+    load = manifest_load(target, manifest.estimates)
+    return RING_SAMPLES // 2 if load is not None and load <= _LIGHT_LOAD else RING_SAMPLES
 
 
 def _project_files(project: str, prefix: str, context: Mapping[str, object]) -> Files:

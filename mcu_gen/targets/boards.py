@@ -105,7 +105,7 @@ _PICO = Target(
     "pico",
     cores.M0PLUS,
     clock_mhz=200,
-    ram_bytes=220 * KIB,
+    ram_bytes=192 * KIB,
     flash_bytes=1900 * KIB,
     flash_mb_per_s=_line_rate(100, 4, 8, 12),  # quad I/O at half the core's clock
     flash_cache_bytes=16 * KIB,
@@ -113,7 +113,11 @@ _PICO = Target(
     port="pico_sdk",
     chip="rp2040",
     sdk_board="pico",
-    defines={"PICO_USE_FASTEST_SUPPORTED_CLOCK": "1"},
+    defines={
+        "PICO_USE_FASTEST_SUPPORTED_CLOCK": "1",
+        "PICO_INT64_OPS_IN_RAM": "1",  # these two hold routines that the engine calls
+        "PICO_MEM_IN_RAM": "1",
+    },
     wiring=pins.PICO,
     chip_macro="ARDUINO_ARCH_RP2040",  # which Arduino also defines for the RP2350
     flasher="uf2",
@@ -127,7 +131,7 @@ _PICO2 = replace(
     name="pico2",
     core=cores.M33,
     clock_mhz=150,
-    ram_bytes=470 * KIB,
+    ram_bytes=448 * KIB,
     flash_bytes=3900 * KIB,
     flash_mb_per_s=_line_rate(75, 4, 8, 12),
     chip="rp2350",
