@@ -121,7 +121,9 @@ def test_settings_reach_the_c(project, target, settings, line):
 )
 def test_only_a_light_load_gets_the_short_audio_buffer(project, instructions, weight_bytes, ring):
     estimates = {"instructions_per_second": instructions, "weight_bytes_per_second": weight_bytes}
-    config = project("esp32s3", estimates=estimates)["firmware/main/app_config.h"]
+    config = project("esp32s3", estimates=estimates | {"flash_bytes": 330_000})[
+        "firmware/main/app_config.h"
+    ]
     assert f"RING_SAMPLES {ring}u" in config
 
 
@@ -145,7 +147,7 @@ def test_a_vocoder_has_no_firmware(small_build, tmp_path):
 def test_esp_projects_agree_with_the_target(project, target):
     limits = TARGETS[target]
     for weights, module_kib in ((330_000, 2048), (limits.flash_bytes, 4096)):
-        files = project(target, weight_bytes=weights)
+        files = project(target, estimates={"flash_bytes": weights})
         app_kib = int(re.search(r"factory, 0x10000, (\d+)K", files["firmware/partitions.csv"])[1])
         assert weights / 1024 + 400 <= app_kib <= module_kib - 64
     assert f"CPU_FREQ_MHZ_{limits.clock_mhz}=y" in files["firmware/sdkconfig.defaults"]

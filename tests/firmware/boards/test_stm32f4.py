@@ -13,7 +13,7 @@ from mcu_gen.host_tools.board import Board
 from mcu_gen.targets import TARGETS
 from mcu_gen.toolchains.cross import compile_objects
 from mcu_gen.toolchains.elf import section_sizes
-from tools import require
+from tools import examples, require
 
 NUCLEO, BLACKPILL = "nucleo-f411re", "blackpill-f401cc"
 IDS = (1, 22, 42, 30, 15, 44, 20, 2)
@@ -60,6 +60,20 @@ def test_the_firmware_fits_beside_a_voice_at_the_boards_limits(small_build, name
     flash = target.memory.flash_bytes - target.flash_bytes + voice.code + voice.constants
     ram = target.memory.ram_bytes - target.ram_bytes + build.manifest.arena_bytes
     assert len(linked(build, FLASH=flash, RAM=ram)) <= flash
+
+
+@pytest.mark.emulator
+def test_the_weights_can_be_in_external_flash_as_the_docs_show(starter_build, tmp_path):
+    require("qemu-system-arm")
+    build = for_board(starter_build(NUCLEO), BLACKPILL, tmp_path / "build")
+    with pytest.raises(McuGenError, match="will not fit in region 'FLASH'"):
+        linked(build)
+    (addition,) = examples("docs/boards.md", "ld")
+    addition = addition.replace("0x90000000", "0x08080000")  # the upper half of QEMU's flash
+    edit(build.path / "firmware/link.ld", "(?=SECTIONS)", addition)
+    (tmp_path / "image.bin").write_bytes(linked(build))
+    with running(tmp_path / "image.bin", BLACKPILL) as url, Board.open(url, timeout=30) as board:
+        np.testing.assert_array_equal(board.render(IDS), Engine(build).speak(IDS))
 
 
 def register_writes(build, tmp_path):
