@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-from mcu_gen.compiler.arena import round_up
 from mcu_gen.compiler.model import Model
 from mcu_gen.compiler.packing import Constants, pack_constants
 from mcu_gen.compiler.schedule import NO_EXTRAS, Extras, Passes, Plan, Step, make_plan
@@ -123,7 +122,7 @@ def step_instructions(model: Model, plan: Plan, step: Step) -> float:
     kernels, columns, rows = plan.kernels, plan.columns(step), step.stride * step.upsample
     work = columns * rows * kernels.costs.per_value
     if step.layer.kind == "dense":
-        each = round_up(columns, kernels.tile_columns) * kernels.costs.per_product
+        each = kernels.column_cost(columns)
         each += _blocks(plan, step) * kernels.costs.per_weight
         work += each * rows * step.runs * step.run_length
     return work * _passes_per_second(model, plan, step)

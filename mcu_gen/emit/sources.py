@@ -15,6 +15,7 @@ from mcu_gen.compiler.formats import DURATION_OFFSET, LOG_ONE, MEL_ONE
 from mcu_gen.compiler.model import Model
 from mcu_gen.compiler.packing import Constants
 from mcu_gen.compiler.schedule import Plan, Step
+from mcu_gen.compiler.tables import runtime_defines
 from mcu_gen.emit.render import Files, copy_sources, render
 from mcu_gen.emit.resampler import filter_files
 from mcu_gen.graph import ops
@@ -86,7 +87,7 @@ def _core_files(plan: Plan) -> list[Path]:
 
 
 def _defines(model: Model, plan: Plan) -> dict[str, int]:
-    timing, synthesis = model.graph.timing, model.graph.synthesis
+    timing = model.graph.timing
     norms = [step.layer for step in plan.steps if step.layer.kind == "norm"]
     defines = {
         "VOCODER": int(timing is None),
@@ -111,12 +112,7 @@ def _defines(model: Model, plan: Plan) -> dict[str, int]:
             # Twice the length scale, in percent.
             "LOG_DOUBLE_LENGTH": round(math.log(200 * timing.length_scale) * LOG_ONE),
         }
-    if synthesis:
-        defines |= {
-            "HOP": synthesis.hop,
-            "DC_LEAK": round((1 - (synthesis.dc_pole or 1)) * 2**16),
-        }
-    return defines
+    return defines | runtime_defines(model.graph)
 
 
 def _stages(plan: Plan) -> Iterator[dict[str, Any]]:

@@ -33,6 +33,8 @@ _SCHWA = 59  # Piper's stand-in for an id that a network has no row for
 _SILENT = -100.0  # a log-magnitude
 # A window spreads each bin over its neighbours. This far away, that is 60 dB down.
 _GUARD_BINS = 8
+# Of the voice's rate. A resampler needs a gap between the highest tone and its first image.
+_UPSAMPLED_BAND = 0.45
 _BIN_MULTIPLE = 8  # fills whole tiles and vectors on every core
 _PIPER_DILATIONS = ((1, 2), (2, 6), (3, 12))
 
@@ -61,10 +63,10 @@ def _nano(layers: Layers, config: NanoConfig, rate: int) -> Graph:
     )
     # The first and last bins are silent in this family.
     hann = (1 - np.cos(2 * np.pi * np.arange(FFT_SIZE) / FFT_SIZE)) / 2
-    whole = Synthesis(hann, 100.0, dc_pole=0.9973)
+    whole = Synthesis(hann, 100.0, dc_pole=0.9973, bins=BINS - 1)
     synthesis, sample_rate = _band_limited(whole, config["sample_rate"], rate)
     magnitude, phase = _head(layers, x, synthesis.bins)
-    live = np.r_[0.0, np.ones(BINS - 2), 0.0][: synthesis.bins]
+    live = np.r_[0.0, np.ones(synthesis.bins - 1)]
     magnitude = scale_rows(magnitude, live)
     magnitude = replace(magnitude, bias=np.where(live > 0, magnitude.bias, _SILENT))
     outputs |= {"frame": (x,), "wave": (magnitude, scale_rows(phase, live))}
@@ -83,9 +85,11 @@ def _vocos(layers: Layers, config: VocosConfig, rate: int) -> Graph:
 
 def _band_limited(whole: Synthesis, sample_rate: int, rate: int) -> tuple[Synthesis, int]:
     """Return the synthesis of only what `rate` can hold, and the rate of its samples."""
-    if rate >= sample_rate:
+    if rate == sample_rate:
         return whole, sample_rate
     bins = rate * FFT_SIZE // (2 * sample_rate) - _GUARD_BINS
+    if rate > sample_rate:
+        bins = int(_UPSAMPLED_BAND * FFT_SIZE)
     limited = replace(whole, bins=max(bins - bins % _BIN_MULTIPLE, _BIN_MULTIPLE))
     if 2 * rate > sample_rate or sample_rate % 2:
         return limited, sample_rate

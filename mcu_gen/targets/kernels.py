@@ -11,6 +11,7 @@ class Costs:
     per_value: float  # that any layer writes
     per_spectrum: float  # that is turned into samples
     per_weight: float = 0  # that is widened, once for each block of columns
+    per_leftover_product: float | None = None  # in a kernel for one or two columns, if there is one
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,14 @@ class Kernels:
     work_per_depth: int = 0
     work_only_if_dilated: bool = False  # other input is read where it lies
     needs: tuple[str, ...] = ()  # other cores' files, by name, that these build on
+
+    def column_cost(self, columns: int) -> float:
+        """Estimate the instructions to multiply one weight with `columns` columns."""
+        tiles, left = divmod(columns, self.tile_columns)
+        tile = self.tile_columns * self.costs.per_product
+        if left in (1, 2) and self.costs.per_leftover_product:
+            return tiles * tile + 2 * self.costs.per_leftover_product
+        return (tiles + bool(left)) * tile
 
 
 PORTABLE = Kernels("portable", Costs(0.1, 2, 10_000), channel_multiple=4, depth_multiple=16)
@@ -65,7 +74,7 @@ THUMB2 = Kernels(
 )
 DSP = Kernels(
     "dsp",
-    Costs(0.82, 13, 52_000),
+    Costs(0.82, 13, 52_000, per_leftover_product=1.07),
     tile_rows=2,
     wide_tile_depth=2,
     tile_columns=4,

@@ -96,10 +96,15 @@ def test_a_graph_for_a_lower_rate_is_the_same_signal_band_limited(family, rate):
     assert np.abs(actual[hertz >= 0.499 * rate]).max() < 0.001 * np.abs(actual[edge]).max()
 
 
-def test_no_other_rate_changes_a_graph():
-    for voice, rate in (synthetic.nano_voice(7), 48000), (synthetic.piperlite_voice(7), 8000):
-        whole, same = (reference.speak(build_graph(voice, r), HELLO) for r in (None, rate))
-        assert np.array_equal(whole, same)
+def test_a_higher_rate_leaves_a_gap_for_the_resampler():
+    graph = build_graph(synthetic.nano_voice(7), 48000)
+    assert graph.sample_rate == 24000
+    assert 0.44 < graph.synthesis.bins / graph.synthesis.fft_size <= 0.45
+
+
+def test_no_rate_changes_a_piperlite_graph():
+    voice = synthetic.piperlite_voice(7)
+    assert np.array_equal(*(reference.speak(build_graph(voice, r), HELLO) for r in (None, 8000)))
 
 
 def test_the_makers_noise_and_seed_rule():

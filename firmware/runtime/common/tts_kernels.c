@@ -9,6 +9,20 @@ void tts_prepare(const tts_product_t *product) {
 #endif
 
 #ifndef TTS_TUNED_MULTIPLY
+/* Columns that share each load of a weight. On x86, clang multiplies and adds 16-bit pairs in one
+ * instruction only if they are not shared, and fills whole vectors with them only if told to. */
+#if defined(__clang__) && defined(__AVX2__)
+#define TTS_SHARED_COLUMNS 1
+#define TTS_BY_SIXTEENS                                                                            \
+    _Pragma("clang loop vectorize_width(16) interleave_count(1) unroll(disable)")
+#else
+#define TTS_SHARED_COLUMNS 4
+#define TTS_BY_SIXTEENS
+#endif
+
+/* Whether each row is stored whole and as it is, which is so unless the build is for a core. */
+#define TTS_PLAIN_ROWS (TTS_TILE_ROWS == 1 && TTS_WEIGHT_OFFSET == 0)
+
 /* Copies one row out of its tile, as int16. */
 TTS_INLINE void tts_copy_row(int16_t *restrict row, const void *weights, int32_t index,
                              int32_t depth, bool wide) {
@@ -23,19 +37,23 @@ TTS_INLINE void tts_copy_row(int16_t *restrict row, const void *weights, int32_t
     }
 }
 
-/* One row with `count` columns at once, so that each weight is loaded once for them all. */
-TTS_INLINE void tts_multiply_row(int32_t *sums, const tts_product_t *product, int32_t column,
-                                 int count) {
-    const ptrdiff_t stride = product->stride, length = product->run_length;
-    const int16_t *row = product->work, *input = product->input + column * stride;
+/* One row of int16 or int8, with `count` columns: one or four. */
+TTS_INLINE void tts_multiply_row(int32_t *sums, const tts_product_t *product, const void *row,
+                                 int32_t column, int count, bool wide) {
+    const ptrdiff_t stride = product->stride;
+    const ptrdiff_t length = product->run_length / TTS_DEPTH_MULTIPLE * TTS_DEPTH_MULTIPLE;
+    const int16_t *input = product->input + column * stride;
     int32_t a = 0, b = 0, c = 0, d = 0;
-    for (int32_t run = 0; run < product->runs; run++, row += length, input += product->run_stride) {
-        for (ptrdiff_t i = 0; i < length / TTS_DEPTH_MULTIPLE * TTS_DEPTH_MULTIPLE; i++) {
-            a += row[i] * input[i];
+    for (int32_t run = 0; run < product->runs; run++, input += product->run_stride) {
+        TTS_BY_SIXTEENS
+        for (ptrdiff_t i = 0; i < length; i++) {
+            const ptrdiff_t at = run * length + i;
+            const int16_t weight = wide ? ((const int16_t *)row)[at] : ((const int8_t *)row)[at];
+            a += weight * input[i];
             if (count == 4) {
-                b += row[i] * input[i + stride];
-                c += row[i] * input[i + 2 * stride];
-                d += row[i] * input[i + 3 * stride];
+                b += weight * input[i + stride];
+                c += weight * input[i + 2 * stride];
+                d += weight * input[i + 3 * stride];
             }
         }
     }
@@ -48,22 +66,34 @@ TTS_INLINE void tts_multiply_row(int32_t *sums, const tts_product_t *product, in
     }
 }
 
-void tts_multiply(const tts_product_t *shared) {
-    const tts_product_t product = *shared; /* no store can change a copy */
-    const int32_t depth = product.runs * product.run_length;
-    for (int32_t row = 0; row < product.rows; row++) {
-        if (product.wide) {
-            tts_copy_row(product.work, product.weights, row, depth, true);
-        } else {
-            tts_copy_row(product.work, product.weights, row, depth, false);
+/* Takes a copy of the product, so that the compiler knows that no store changes it. */
+TTS_INLINE void tts_multiply_rows(tts_product_t product, int32_t runs, bool wide) {
+    const int32_t depth = runs * product.run_length;
+    product.runs = runs;
+    for (int32_t index = 0; index < product.rows; index++) {
+        const void *row = (const int8_t *)product.weights + (index * depth << wide);
+        if (!TTS_PLAIN_ROWS) {
+            tts_copy_row(product.work, product.weights, index, depth, wide);
+            row = product.work;
         }
+        const bool wide_row = wide || !TTS_PLAIN_ROWS;
         int32_t column = 0;
-        for (; column + 4 <= product.columns; column += 4) {
-            tts_multiply_row(product.sums + row, &product, column, 4);
+        for (; TTS_SHARED_COLUMNS == 4 && column + 4 <= product.columns; column += 4) {
+            tts_multiply_row(product.sums + index, &product, row, column, 4, wide_row);
         }
         for (; column < product.columns; column++) {
-            tts_multiply_row(product.sums + row, &product, column, 1);
+            tts_multiply_row(product.sums + index, &product, row, column, 1, wide_row);
         }
+    }
+}
+
+void tts_multiply(const tts_product_t *product) {
+    if (product->wide) {
+        tts_multiply_rows(*product, product->runs, true);
+    } else if (product->runs > 1) {
+        tts_multiply_rows(*product, product->runs, false);
+    } else {
+        tts_multiply_rows(*product, 1, false);
     }
 }
 #endif
@@ -99,14 +129,15 @@ void tts_rescale(const tts_rescale_t *job) {
 #endif
 
 #ifndef TTS_TUNED_DEPTHWISE
-void tts_depthwise(int32_t *sums, const int16_t *input, const int16_t *weights, int32_t taps,
-                   int32_t channels) {
+void tts_depthwise(int32_t *restrict sums, const int16_t *input, const int16_t *weights,
+                   int32_t taps, int32_t channels) {
     for (int32_t channel = 0; channel < channels; channel++) {
-        int32_t sum = 0;
-        for (int32_t at = channel; at < taps * channels; at += channels) {
-            sum += weights[at] * input[at];
+        sums[channel] = weights[channel] * input[channel];
+    }
+    for (int32_t at = channels; at < taps * channels; at += channels) {
+        for (int32_t channel = 0; channel < channels; channel++) {
+            sums[channel] += weights[at + channel] * input[at + channel];
         }
-        sums[channel] = sum;
     }
 }
 #endif
@@ -155,8 +186,7 @@ void tts_leaky(int16_t *output, const int16_t *input, int32_t count, int32_t slo
 
 #ifndef TTS_TUNED_ADD
 void tts_add(int16_t *output, const int16_t *first, const int16_t *second, int32_t count,
-             const int16_t gains[2]) {
-    const int32_t first_gain = gains[0], second_gain = gains[1];
+             int32_t first_gain, int32_t second_gain) {
     for (int32_t i = 0; i < count; i++) {
         const int32_t sum = first[i] * first_gain + second[i] * second_gain;
         output[i] = (int16_t)TTS_SHIFT_AND_SATURATE(sum + (1 << 13), 14);

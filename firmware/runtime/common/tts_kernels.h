@@ -80,8 +80,8 @@ void tts_look_up(int16_t *output, const int16_t *input, int32_t count, const int
 /* The slope is Q15, and not negative. */
 void tts_leaky(int16_t *output, const int16_t *input, int32_t count, int32_t slope);
 
-/* The gains are Q14. */
+/* The gains are Q14, and within int16. The output may be either input. */
 void tts_add(int16_t *output, const int16_t *first, const int16_t *second, int32_t count,
-             const int16_t gains[2]);
+             int32_t first_gain, int32_t second_gain);
 
 #endif

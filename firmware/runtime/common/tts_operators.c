@@ -242,11 +242,10 @@ static void tts_run_columns(tts_t *engine, const tts_layer_t *layer, int32_t fir
     case TTS_KIND_LEAKY:
         tts_leaky(output, input, count, layer->as.leaky.slope);
         break;
-    default: {
-        const int16_t gains[2] = {layer->as.add.input_gain, layer->as.add.other_gain};
-        tts_add(output, input, tts_other_column(engine, layer, first), count, gains);
+    default:
+        tts_add(output, input, tts_other_column(engine, layer, first), count,
+                layer->as.add.input_gain, layer->as.add.other_gain);
         break;
-    }
     }
 }
 

@@ -151,8 +151,8 @@ void tts_leaky(int16_t *output, const int16_t *input, int32_t count, int32_t slo
 }
 
 void tts_add(int16_t *output, const int16_t *first, const int16_t *second, int32_t count,
-             const int16_t gains[2]) {
-    const int32_t both = tts_pack_pair(gains[0], gains[1]);
+             int32_t first_gain, int32_t second_gain) {
+    const int32_t both = tts_pack_pair(first_gain, second_gain);
     const int16_t *end = first + count;
     do {
         const int32_t sum = TTS_DSP3("smlad", tts_pack_pair(*first++, *second++), both, 1 << 13);

@@ -194,7 +194,7 @@ void tts_leaky(int16_t *output, const int16_t *input, int32_t count, int32_t slo
 }
 
 void tts_add(int16_t *output, const int16_t *first, const int16_t *second, int32_t count,
-             const int16_t gains[2]) {
+             int32_t first_gain, int32_t second_gain) {
     __asm__ volatile(
         "vdup.16 q4, %[first_gain]\n"
         "vdup.16 q5, %[second_gain]\n"
@@ -211,7 +211,7 @@ void tts_add(int16_t *output, const int16_t *first, const int16_t *second, int32
             "vqrshrnt.s32 q2, q0, #14\n"
             "vstrh.16 q2, [%[output]], #16\n")
         : [first] "+&r"(first), [second] "+&r"(second), [output] "+&r"(output)
-        : [count] "r"(count), [first_gain] "r"(gains[0]), [second_gain] "r"(gains[1])
+        : [count] "r"(count), [first_gain] "r"(first_gain), [second_gain] "r"(second_gain)
         : "q4", "q5", TTS_LOOP_CLOBBERS);
 }
 

@@ -15,15 +15,18 @@
 #define TTS_TUNED_LOOK_UP
 #define TTS_TUNED_LEAKY
 #define TTS_TUNED_ADD
+#if TTS_BINS > TTS_HOP /* it skips only high bins */
 #define TTS_TUNED_SPECTRUM
+#endif
 #define TTS_TUNED_FIRST_PASS
 #define TTS_TUNED_RADIX4_PASS
 #define TTS_TUNED_OVERLAP
 #define TTS_TUNED_FINISH
 
-/* Loops in assembly, which GCC would not make free of overhead. Both count in lr, from an operand
- * above zero. The second takes eight int16 a turn, and masks the lanes past the count. */
+/* Loops in assembly, which GCC would not make free of overhead. All count in lr, from a number
+ * above zero. The last takes eight int16 a turn, and masks the lanes past the count. */
 #define TTS_REPEAT(count, body) "dls lr, %[" #count "]\n1:\n" body "le lr, 1b\n"
+#define TTS_REPEAT_LR(body) "dls lr, lr\n1:\n" body "le lr, 1b\n"
 #define TTS_BY_EIGHTS(count, body) "dlstp.16 lr, %[" #count "]\n1:\n" body "letp lr, 1b\n"
 #define TTS_LOOP_CLOBBERS "lr", "q0", "q1", "q2", "q3", "memory"
 

@@ -7,27 +7,32 @@
 
 /* clang-format off */
 
-/* Turns four attenuations and phases into the parts of four bins, in the same registers. With a
- * factor in the top half of its lane, vmulh is tts_scale. */
-#define TTS_BINS(re, im)                                                                           \
+#ifdef TTS_TUNED_SPECTRUM
+/* The masks and shifts below are for these formats. */
+typedef char tts_formats_fit_the_masks[TTS_OCTAVE == 1 << 10 && TTS_TURN == 1 << 11 ? 1 : -1];
+
+/* Turns four attenuations and phases into the parts of four bins, in the same registers. */
+#define TTS_MAKE_BINS(re, im)                                                                      \
     "vqshlu.s32 " #re ", " #re ", #0\n" /* zero, if negative */                                    \
     "vshr.u32 q4, " #re ", #10\n"                                                                  \
-    "vbic.i32 " #re ", #0x10000 - 1024\n"                                                          \
-    "vldrh.u32 q5, [%[magnitudes], " #re ", uxtw #1]\n"                                            \
-    "vmov.i32 q6, #10\n"                                                                           \
-    "vsub.i32 q4, q6, q4\n"                                                                        \
-    "vbic.i32 " #im ", #0x10000 - 2048\n"                                                          \
-    "vldrh.u32 " #re ", [%[cosine], " #im ", uxtw #1]\n"                                           \
-    "vshl.u32 q5, q5, q4\n"                                                                        \
-    "vldrh.u32 q4, [%[sine], " #im ", uxtw #1]\n"                                                  \
-    "vshl.i32 " #re ", " #re ", #16\n"                                                             \
-    "vmulh.s32 " #re ", " #re ", q5\n"                                                             \
-    "vshl.i32 q4, q4, #16\n"                                                                       \
-    "vmulh.s32 " #im ", q4, q5\n"
+    "vneg.s32 q4, q4\n"                                                                            \
+    "vshl.i32 " #re ", " #re ", #22\n"                                                             \
+    "vshr.u32 " #re ", " #re ", #23\n"                                                             \
+    "vldrh.s32 q5, [%[magnitudes], " #re ", uxtw #1]\n"                                            \
+    "vshl.i32 q6, " #im ", #21\n"                                                                  \
+    "vshr.s32 q6, q6, #31\n" /* the second half of the turn */                                     \
+    "veor q5, q5, q6\n"                                                                            \
+    "vbic.i32 " #im ", #0x10000 - 1024\n"                                                          \
+    "vldrh.s32 " #re ", [%[cosine], " #im ", uxtw #1]\n"                                           \
+    "vmul.i32 " #re ", " #re ", q5\n"                                                              \
+    "vldrh.s32 q6, [%[sine], " #im ", uxtw #1]\n"                                                  \
+    "vmul.i32 " #im ", q6, q5\n"                                                                   \
+    "vshl.s32 " #re ", " #re ", q4\n"                                                              \
+    "vshl.s32 " #im ", " #im ", q4\n"
 #define TTS_GATHER_BINS(re, im, indices)                                                           \
     "vldrh.s32 " #re ", [%[attenuations], " indices ", uxtw #1]\n"                                 \
     "vldrh.u32 " #im ", [%[phases], " indices ", uxtw #1]\n"                                       \
-    TTS_BINS(re, im)
+    TTS_MAKE_BINS(re, im)
 
 /* The places are in q6. */
 #define TTS_SCATTER(re, im)                                                                        \
@@ -45,10 +50,52 @@ TTS_INLINE tts_complex_t tts_end_point(const int16_t *attenuations, const int16_
         : [first] "=r"(first), [last] "=r"(last)
         : [attenuations] "r"(attenuations), [phases] "r"(phases), [magnitudes] "r"(tts_magnitudes),
           [sine] "r"(tts_sine), [cosine] "r"(tts_sine + TTS_TURN / 4),
-          [ends] "w"((uint32x4_t){0, TTS_POINTS})
+          [ends] "w"((uint32x4_t){0, TTS_BINS - 1})
         : "q0", "q1", "q4", "q5", "q6", "memory");
-    return (tts_complex_t){(first + last) >> 1, (first - last) >> 1};
+    last = TTS_BINS > TTS_POINTS ? last : 0;
+    return (tts_complex_t){(first + last) >> 6, (first - last) >> 6};
 }
+
+/* Joins the high bins in q2 and q3 with the next four low ones. The even part goes to q0 and q1,
+ * and the odd part is turned into q2 and q3. With a factor in the top half of its lane, vmulh is
+ * tts_scale. */
+#define TTS_JOIN_BINS                                                                              \
+    "sub %[to_high], #4\n"                                                                         \
+    "vldrh.s32 q0, [%[attenuations]], #8\n"                                                        \
+    "vldrh.u32 q1, [%[phases]], #8\n"                                                              \
+    TTS_MAKE_BINS(q0, q1)                                                                          \
+    "vidup.u32 q7, %[angle], %[angle_step]\n"                                                      \
+    "vsub.i32 q4, q0, q2\n"                                                                        \
+    "vldrh.u32 q6, [%[cosine], q7, uxtw #1]\n"                                                     \
+    "vadd.i32 q0, q0, q2\n"                                                                        \
+    "vshl.i32 q6, q6, #16\n"                                                                       \
+    "vmulh.s32 q2, q4, q6\n"                                                                       \
+    "vadd.i32 q5, q1, q3\n"                                                                        \
+    "vsub.i32 q1, q1, q3\n"                                                                        \
+    "vmulh.s32 q3, q5, q6\n"                                                                       \
+    "vldrh.u32 q6, [%[sine], q7, uxtw #1]\n"                                                       \
+    "vshl.i32 q6, q6, #16\n"                                                                       \
+    "vmulh.s32 q5, q5, q6\n"                                                                       \
+    "vsub.i32 q2, q2, q5\n"                                                                        \
+    "vmulh.s32 q4, q4, q6\n"                                                                       \
+    "vadd.i32 q3, q3, q4\n"                                                                        \
+    "vshr.s32 q0, q0, #6\n"                                                                        \
+    "vshr.s32 q1, q1, #6\n"                                                                        \
+    "vshr.s32 q2, q2, #5\n"                                                                        \
+    "vshr.s32 q3, q3, #5\n"                                                                        \
+    "vsub.i32 q4, q0, q3\n"                                                                        \
+    "vldrh.u32 q6, [%[order]], #8\n"                                                               \
+    "vadd.i32 q5, q1, q2\n"                                                                        \
+    TTS_SCATTER(q4, q5)                                                                            \
+    "vadd.i32 q4, q0, q3\n"                                                                        \
+    "vldrh.u32 q6, [%[order], #-10]\n"                                                             \
+    "vmov.i32 q0, %[last_point]\n"                                                                 \
+    "vsub.i32 q6, q0, q6\n"                                                                        \
+    "vsub.i32 q5, q2, q1\n"                                                                        \
+    TTS_SCATTER(q4, q5)
+
+/* Turns of the loop in which the high bins are silent. */
+#define TTS_SILENT_TURNS (TTS_BINS < TTS_POINTS ? (TTS_POINTS - TTS_BINS) / 4 : 0)
 
 /* Takes four bins from each end at a time, with real and imaginary parts in separate vectors. */
 void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int16_t *phases) {
@@ -59,51 +106,33 @@ void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int1
     register const int16_t *low_phases __asm__("r2") = phases + 1;
     register const uint16_t *order __asm__("r3") = tts_point_order + 1;
     register int32_t to_high __asm__("r4") = TTS_POINTS - 2;
-    register const int16_t *twiddle __asm__("r5") = tts_sine + 2;
-    register const uint16_t *magnitudes __asm__("r6") = tts_magnitudes;
-    register const int16_t *sine __asm__("r8") = tts_sine;
-    register const int16_t *cosine __asm__("r10") = tts_sine + TTS_TURN / 4;
-    register int32_t spare __asm__("r12") = TTS_POINTS / 8; /* the count, then an address */
+    register const int16_t *magnitudes __asm__("r5") = tts_magnitudes;
+    register const int16_t *sine __asm__("r6") = tts_sine;
+    register const int16_t *cosine __asm__("r8") = tts_sine + TTS_TURN / 4;
+    register int32_t angle __asm__("r12") = TTS_TURN / (2 * TTS_POINTS);
     __asm__ volatile(
-        TTS_REPEAT(spare,
-            "vddup.u32 q4, %[to_high], #1\n"
+#if TTS_SILENT_TURNS
+        "mov lr, %[silent]\n"
+        TTS_REPEAT_LR(
+            "vmov.i32 q2, #0\n"
+            "vmov.i32 q3, #0\n"
             "sub %[to_high], #4\n"
+            TTS_JOIN_BINS)
+#endif
+        "mov lr, %[heard]\n"
+        TTS_REPEAT_LR(
+            "vddup.u32 q4, %[to_high], #1\n"
             TTS_GATHER_BINS(q2, q3, "q4")
-            "vldrh.s32 q0, [%[attenuations]], #8\n"
-            "vldrh.u32 q1, [%[phases]], #8\n"
-            TTS_BINS(q0, q1)
-            /* The even part goes to q0 and q1, and the odd part is turned into q2 and q3. */
-            "vsub.i32 q4, q0, q2\n"
-            "add %[spare], %[twiddle], #2 * 2048 / 4\n"
-            "vldrw.32 q6, [%[spare]]\n"
-            "vhadd.s32 q0, q0, q2\n"
-            "vshl.i32 q6, q6, #16\n"
-            "vmulh.s32 q2, q4, q6\n"
-            "vadd.i32 q5, q1, q3\n"
-            "vhsub.s32 q1, q1, q3\n"
-            "vmulh.s32 q3, q5, q6\n"
-            "vldrw.32 q6, [%[twiddle]], #16\n"
-            "vshl.i32 q6, q6, #16\n"
-            "vmulh.s32 q5, q5, q6\n"
-            "vsub.i32 q2, q2, q5\n"
-            "vmulh.s32 q4, q4, q6\n"
-            "vadd.i32 q3, q3, q4\n"
-            "vsub.i32 q4, q0, q3\n"
-            "vldrh.u32 q6, [%[order]], #8\n"
-            "vadd.i32 q5, q1, q2\n"
-            TTS_SCATTER(q4, q5)
-            /* The order only moves bits, so point 511 - n goes to 511 less the place of n. */
-            "vadd.i32 q4, q0, q3\n"
-            "vldrh.u32 q6, [%[order], #-10]\n"
-            "vmov.i32 q0, #511\n"
-            "vsub.i32 q6, q0, q6\n"
-            "vsub.i32 q5, q2, q1\n"
-            TTS_SCATTER(q4, q5))
+            TTS_JOIN_BINS)
         : [attenuations] "+&r"(low_attenuations), [phases] "+&r"(low_phases), [order] "+&r"(order),
-          [to_high] "+&r"(to_high), [twiddle] "+&r"(twiddle), [spare] "+&r"(spare)
-        : [points] "r"(output), [magnitudes] "r"(magnitudes), [sine] "r"(sine), [cosine] "r"(cosine)
-        : "q4", "q5", "q6", TTS_LOOP_CLOBBERS);
+          [to_high] "+&r"(to_high), [angle] "+&r"(angle)
+        : [points] "r"(output), [magnitudes] "r"(magnitudes), [sine] "r"(sine),
+          [cosine] "r"(cosine), [silent] "i"(TTS_SILENT_TURNS),
+          [heard] "i"(TTS_POINTS / 8 - TTS_SILENT_TURNS),
+          [angle_step] "i"(TTS_TURN / (2 * TTS_POINTS)), [last_point] "i"(TTS_POINTS - 1)
+        : "q4", "q5", "q6", "q7", TTS_LOOP_CLOBBERS);
 }
+#endif
 
 /* Point `index` of two neighbouring transforms. */
 #define TTS_GET(q, index) "vldrd.u64 " #q ", [q7, #8 * " #index "]\n"
@@ -126,15 +155,22 @@ void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int1
 /* Ends a butterfly, whose even sum and step are in q6 and q4. */
 #define TTS_PUT_BUTTERFLY(odd_sum, odd_step, index)                                                \
     "vadd.i32 q5, q6, " #odd_sum "\n" TTS_PUT(q5, index)                                           \
-    "vsub.i32 q5, q6, " #odd_sum "\n" TTS_PUT(q5, (index + 4))                                     \
-    "vcadd.i32 q5, q4, " #odd_step ", #90\n" TTS_PUT(q5, (index + 2))                              \
-    "vcadd.i32 q5, q4, " #odd_step ", #270\n" TTS_PUT(q5, (index + 6))
+    "vsub.i32 q5, q6, " #odd_sum "\n" TTS_PUT(q5, (index + 2 * %c[gap]))                           \
+    "vcadd.i32 q5, q4, " #odd_step ", #90\n" TTS_PUT(q5, (index + %c[gap]))                        \
+    "vcadd.i32 q5, q4, " #odd_step ", #270\n" TTS_PUT(q5, (index + 3 * %c[gap]))
 
-/* The odd points are joined first, into q0 to q3. That frees their places for the odd results, and
- * the even points are read twice, for want of registers. */
+/* Of eight points, the odd ones are joined first, into q0 to q3. That frees their places for the
+ * odd results, and the even points are read twice, for want of registers. */
 void tts_first_pass(tts_complex_t *points) {
     __asm__ volatile(
         "vmov q7[2], q7[0], %[first], %[second]\n"
+#if TTS_FIRST_SPAN == 4
+        TTS_REPEAT(pairs,
+            TTS_GET(q2, 0) TTS_GET(q3, 2) "vadd.i32 q6, q2, q3\n" "vsub.i32 q4, q2, q3\n"
+            TTS_GET(q2, 1) TTS_GET(q3, 3) "vadd.i32 q0, q2, q3\n" "vsub.i32 q1, q2, q3\n"
+            TTS_PUT_BUTTERFLY(q0, q1, 0)
+            "vadd.i32 q7, q7, %[pair_bytes]\n")
+#else
         TTS_REPEAT(pairs,
             TTS_SUM_AND_DIAGONAL(q1, q3, 1)
             TTS_SUM_AND_DIAGONAL(q2, q4, 3)
@@ -151,9 +187,11 @@ void tts_first_pass(tts_complex_t *points) {
             "vsub.i32 q4, q4, q5\n"
             TTS_PUT_BUTTERFLY(q0, q1, 0)
             "vadd.i32 q7, q7, %[pair_bytes]\n")
+#endif
         :
-        : [first] "r"(points), [second] "r"(points + 8), [pairs] "r"(TTS_POINTS / 16),
-          [pair_bytes] "r"(16 * sizeof *points), [root_half] "r"(23170 << 15)
+        : [first] "r"(points), [second] "r"(points + TTS_FIRST_SPAN), [pairs] "r"(64 / 2),
+          [pair_bytes] "r"(2 * TTS_FIRST_SPAN * sizeof *points), [root_half] "r"(23170 << 15),
+          [gap] "i"(TTS_FIRST_SPAN / 4)
         : "q4", "q5", "q6", "q7", TTS_LOOP_CLOBBERS);
 }
 
@@ -199,8 +237,13 @@ void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddle
     }
 }
 
+#define TTS_RISING "vldrh.u32 q1, [%[window]], #8\n"
+#if TTS_WINDOW_STEP < 0
+#define TTS_FALLING "vddup.u32 q2, %[back], #1\n" "vldrh.u32 q1, [%[start], q2, uxtw #1]\n"
+#else
+#define TTS_FALLING TTS_RISING
+#endif
 #define TTS_WINDOWED                                                                               \
-    "vldrh.s32 q1, [%[window]], #8\n"                                                              \
     "vshl.i32 q1, q1, #16\n"                                                                       \
     "vldrw.32 q0, [%[frame]], #16\n"                                                               \
     "vmulh.s32 q0, q0, q1\n"
@@ -212,14 +255,16 @@ void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddle
 void tts_overlap(int32_t *frame, int32_t *pending) {
     const int16_t *window = tts_window;
     int32_t *output = frame;
+    register int32_t back __asm__("r12") = 2 * TTS_HOP; /* vddup needs an even register */
     __asm__ volatile(
-        TTS_REPEAT(quarter, TTS_WINDOWED TTS_ADD_PENDING TTS_STORE)
-        "sub %[output], %[pending], #4 * 256\n"
-        TTS_REPEAT(half, TTS_WINDOWED TTS_ADD_PENDING TTS_STORE)
-        TTS_REPEAT(quarter, TTS_WINDOWED TTS_STORE)
+        TTS_REPEAT(turns, TTS_RISING TTS_WINDOWED TTS_ADD_PENDING TTS_STORE)
+        "sub %[output], %[pending], %[quarter_bytes]\n"
+        TTS_REPEAT(turns, TTS_RISING TTS_WINDOWED TTS_ADD_PENDING TTS_STORE)
+        TTS_REPEAT(turns, TTS_FALLING TTS_WINDOWED TTS_ADD_PENDING TTS_STORE)
+        TTS_REPEAT(turns, TTS_FALLING TTS_WINDOWED TTS_STORE)
         : [window] "+&l"(window), [frame] "+&r"(frame), [pending] "+&r"(pending),
-          [output] "+&r"(output)
-        : [quarter] "r"(256 / 4), [half] "r"(512 / 4)
+          [output] "+&r"(output), [back] "+&r"(back)
+        : [turns] "r"(TTS_HOP / 4), [start] "r"(tts_window), [quarter_bytes] "i"(4 * TTS_HOP)
         : TTS_LOOP_CLOBBERS);
 }
 

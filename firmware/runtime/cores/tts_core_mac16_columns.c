@@ -216,8 +216,7 @@ void tts_leaky(int16_t *output, const int16_t *input, int32_t count, int32_t slo
 }
 
 void tts_add(int16_t *output, const int16_t *first, const int16_t *second, int32_t count,
-             const int16_t gains[2]) {
-    const int32_t first_gain = gains[0], second_gain = gains[1];
+             int32_t first_gain, int32_t second_gain) {
     int32_t a, b, c, d;
     __asm__ volatile(
         TTS_LOOP(turns,

@@ -8,14 +8,6 @@ enum { TTS_PART_SPECTRUM, TTS_PART_TRANSFORM, TTS_PART_OVERLAP, TTS_PART_FINISH 
 /* Frames are centred, so the first two blocks are cut, and the third frame completes the first. */
 #define TTS_FIRST_BLOCK 3
 
-/* The window assumes four frames overlap. The first and the last block each lack one. */
-static void tts_mend_edge(int32_t *block, bool first, bool last) {
-    const int16_t *gains = tts_edge_gains + (first + 2 * last - 1) * TTS_HOP;
-    for (int32_t i = 0; i < TTS_HOP; i++) {
-        block[i] = 4 * tts_scale(tts_clamp(block[i], -(1 << 29), 1 << 29), gains[i]);
-    }
-}
-
 /* Counts the block at the start of the frame's buffer, and offers it unless it is cut. */
 static void tts_complete_block(tts_t *engine) {
     tts_synthesis_t *synthesis = &engine->synthesis;
@@ -46,10 +38,7 @@ static void tts_add_frame(tts_t *engine) {
     }
     if (synthesis->part == TTS_PART_TRANSFORM && tts_pay(engine, 56 * TTS_POINTS)) {
         tts_first_pass(points);
-        const int16_t *twiddles = tts_twiddles;
-        for (int32_t span = 8; span < TTS_POINTS; twiddles += 6 * span, span *= 4) {
-            tts_radix4_pass(points, span, twiddles);
-        }
+        tts_last_passes(points);
         tts_trace(TTS_LAYER_COUNT + TTS_PART_TRANSFORM, NULL, 0, 1);
         synthesis->part++;
     }

@@ -14,6 +14,8 @@
 #define tts_spectrum portable_spectrum
 #define tts_first_pass portable_first_pass
 #define tts_radix4_pass portable_radix4_pass
+#define tts_last_passes portable_last_passes
+#define tts_mend_edge portable_mend_edge
 #define tts_overlap portable_overlap
 #define tts_finish portable_finish
 #include "tts_kernels.c"
