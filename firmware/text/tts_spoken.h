@@ -18,22 +18,23 @@
 #define TTS_SPOKEN_CLOSE_QUOTE '>'
 
 enum {
-    TTS_SPOKEN_SENTENCE = 1,  /* a sentence ends after this step */
-    TTS_SPOKEN_PARAGRAPH = 2, /* and so does a paragraph */
-    TTS_SPOKEN_PAUSE = 4,     /* the text asks for `pause_ms` of silence */
-    TTS_SPOKEN_OPENS = 8,     /* a bracket or quote: drop the space that the next text starts with */
-    TTS_SPOKEN_SKIPPED = 16,  /* the step passed over characters that cannot be said */
-    TTS_SPOKEN_DOUBT = 32,    /* a date that could also have its day first */
-    TTS_SPOKEN_SAW_END = 64   /* the step looked at the terminator, so more text could change it */
+    TTS_SPOKEN_SENTENCE = 1, /* a sentence ends after this step */
+    TTS_SPOKEN_PAUSE = 2,    /* the text asks for `pause_ms` of silence */
+    TTS_SPOKEN_OPENS = 4,    /* a bracket or quote: drop the space that the next text starts with */
+    TTS_SPOKEN_SKIPPED = 8,  /* the step passed over characters that cannot be said */
+    TTS_SPOKEN_DOUBT = 16,   /* a date that could also have its day first */
+    TTS_SPOKEN_SAW_END = 32  /* the step looked at the terminator, so more text could change it */
 };
 
 typedef struct {
     /* Set by the caller. */
     const uint8_t *rules; /* one language's table */
     const char *start;    /* rules look back no further, and take this for a sentence's start */
-    const char *fence;    /* NULL, or a place past the step's start from which on rules are blind */
-    char *text;           /* receives what is spoken, terminated */
-    size_t capacity;      /* of `text`, from TTS_SPOKEN_MIN. What is too long is read in pieces */
+    /* NULL, or a place past the step's start where the rules stop. On white space it is the end of
+     * the text to them; on anything else, a word that they cannot see. */
+    const char *fence;
+    char *text;      /* receives what is spoken, terminated */
+    size_t capacity; /* of `text`, from TTS_SPOKEN_MIN. What is too long is read in pieces */
     /* Set by each step. */
     size_t length;
     uint16_t pause_ms;
@@ -42,6 +43,7 @@ typedef struct {
 
 /* Reads one word, mark, number with its unit, date or the like at `at`, after any spaces. Returns
  * where the next step starts, which is past `at` unless that is the terminator. Any bytes are safe.
+ * Line ends count as spaces.
  *
  * The texts of a sentence's steps join up as in print: " It", " is", " seven oh five", ".". A text
  * may be empty. */

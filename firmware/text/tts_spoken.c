@@ -1,0 +1,482 @@
+/* A backtracking matcher for parsing expressions that also write. mcu_gen/text/spoken/assembler.py
+ * makes its tables and describes their format. The rules cannot recurse, and see a bounded part of
+ * the text, so a step takes bounded time and stack. */
+#include "tts_spoken.h"
+
+#include <stdbool.h>
+
+#define TTS_SPOKEN_DEPTH 40
+#define TTS_LONGEST_PAUSE_MS 60000u
+
+/* Offsets in a table's header. All but TTS_RULES_FIRST_LETTER hold addresses. */
+enum {
+    TTS_RULES_STEP = 0,
+    TTS_RULES_PIECE = 2,
+    TTS_RULES_FOLDS = 4,
+    TTS_RULES_FRAGMENTS = 6,
+    TTS_RULES_FIRST_LETTER = 8,
+    TTS_RULES_SHORTCUTS = 9
+};
+
+/* Rules see each character as a one-byte symbol: ASCII, one of these, or a table's own from 128. */
+enum {
+    TTS_SYMBOL_END,
+    TTS_SYMBOL_HIDDEN, /* behind the fence, or out of sight */
+    TTS_SYMBOL_UNKNOWN,
+    TTS_SYMBOL_IGNORED,
+    TTS_SYMBOL_FIXED_SPACE /* ignored between a number's thousands, and otherwise a space */
+};
+
+enum {
+    TTS_DO_RETURN,
+    TTS_DO_ENTER,   /* remember the state, for one of the next five */
+    TTS_DO_LOOKED,  /* go back to it */
+    TTS_DO_PEEKED,  /* go back to its place in the text */
+    TTS_DO_MUTED,   /* unsay what was said since */
+    TTS_DO_COPIED,  /* say the text that was read since, instead */
+    TTS_DO_SWAP,    /* exchange what was said since the last two */
+    TTS_DO_REJECT,  /* forget the last choice, and fail */
+    TTS_DO_COMPARE, /* flag which is the greater of the two numbers ahead, a symbol apart */
+    /* With a byte: */
+    TTS_DO_TRY,    /* a choice: on failure, go on so far ahead */
+    TTS_DO_COMMIT, /* forget the last choice, and jump ahead */
+    TTS_DO_REPEAT, /* forget it, and jump back if any text was read since */
+    TTS_DO_SET,
+    TTS_DO_CLEAR,
+    TTS_DO_IF,
+    /* With an address: */
+    TTS_DO_CALL,
+    TTS_DO_LIST,
+    /* With a length and so many bytes: */
+    TTS_DO_SAY,
+    TTS_DO_APPEND,        /* say without a space */
+    TTS_DO_NEXT,          /* the next symbol is in one of these ranges */
+    TTS_DO_RUN,           /* read a least to a most number of symbols in these ranges */
+    TTS_DO_MATCH = 32,    /* from here, read this very character */
+    TTS_DO_SHORTCUT = 128 /* from here, stand for a longer instruction */
+};
+
+enum {
+    TTS_FLAG_BACKWARD = 1 << 6,
+    TTS_FLAG_INFLECTED = 1 << 7,
+    TTS_FLAG_RISING = 1 << 8,
+    TTS_FLAG_FALLING = 1 << 9
+};
+enum { TTS_LIST_ANY_CASE = 1, TTS_LIST_PARTIAL = 2, TTS_LIST_SAYS = 4 };
+/* In what is said: what follows belongs to the plain form, to the inflected one, or to both. */
+enum { TTS_FORM_PLAIN = 1, TTS_FORM_INFLECTED, TTS_FORM_BOTH };
+
+#define TTS_IS_CHOICE 0x8000u
+
+typedef struct {
+    uint16_t resume; /* an address, with TTS_IS_CHOICE if a failure goes there */
+    int16_t at;
+    uint16_t length;
+    uint16_t flags;
+} tts_saved_t;
+
+typedef struct {
+    const uint8_t *rules;
+    const uint8_t *source; /* where the step starts; `at`, `first` and `last` count from it */
+    char *text;
+    int at, first, last;
+    unsigned length, room; /* a length of `room` means that the text did not fit */
+    unsigned flags;
+    bool saw_end;
+} tts_matcher_t;
+
+static const uint8_t *tts_address(const tts_matcher_t *m, const uint8_t *bytes) {
+    return m->rules + (bytes[0] | bytes[1] << 8);
+}
+
+static bool tts_is_space(uint32_t byte) {
+    return byte == ' ' || byte - '\t' <= '\r' - '\t';
+}
+
+static bool tts_is_digit(unsigned symbol) {
+    return symbol - '0' < 10;
+}
+
+static unsigned tts_fold(const tts_matcher_t *m, uint32_t code) {
+    const uint8_t *run = tts_address(m, m->rules + TTS_RULES_FOLDS);
+    while (run[0]) {
+        unsigned count = run[0] & 127u;
+        bool is_uniform = run[0] > 127;
+        uint32_t index = code - (uint32_t)(run[1] | run[2] << 8);
+        if (index < count) {
+            return run[3 + (is_uniform ? 0 : index)];
+        }
+        run += 3 + (is_uniform ? 1 : count);
+    }
+    return TTS_SYMBOL_UNKNOWN;
+}
+
+/* Reads the character at m->at. Printable ASCII comes out as unknown: tts_take has no need of it.
+ */
+static unsigned tts_decode(tts_matcher_t *m) {
+    const uint8_t *bytes = m->source + m->at;
+    uint32_t code = bytes[0];
+    if (!code) {
+        m->saw_end = true;
+        return TTS_SYMBOL_END;
+    }
+    unsigned before = m->at > m->first ? bytes[-1] : 0;
+    m->at++;
+    if (tts_is_space(code)) {
+        return tts_is_space(before) ? TTS_SYMBOL_IGNORED : ' ';
+    }
+    if (code >= 0x80) {
+        unsigned more = code >= 0xF0 ? 3 : code >= 0xE0 ? 2 : 1;
+        if (code < 0xC2) {
+            return TTS_SYMBOL_UNKNOWN;
+        }
+        for (code &= 0x3Fu >> more; more; more--) {
+            if ((*++bytes & 0xC0) != 0x80) {
+                m->saw_end |= !*bytes;
+                return TTS_SYMBOL_UNKNOWN;
+            }
+            code = code << 6 | (*bytes & 0x3Fu);
+            m->at++;
+        }
+    }
+    unsigned symbol = tts_fold(m, code), digits = 0;
+    if (symbol != TTS_SYMBOL_FIXED_SPACE) {
+        return symbol;
+    }
+    while (digits < 4 && tts_is_digit(*++bytes)) {
+        digits++;
+    }
+    return tts_is_space(before) || (tts_is_digit(before) && digits == 3) ? TTS_SYMBOL_IGNORED : ' ';
+}
+
+/* Reads a symbol, in the direction that the flags give. At either end it does not move. */
+static unsigned tts_take(tts_matcher_t *m) {
+    unsigned symbol;
+    do {
+        bool backward = m->flags & TTS_FLAG_BACKWARD;
+        int at = m->at;
+        if (backward) {
+            if (at <= m->first) {
+                return TTS_SYMBOL_END;
+            }
+            while (--at > m->first && (m->source[at] & 0xC0) == 0x80) {
+            }
+        } else if (at >= m->last) {
+            return m->source[at] <= ' ' ? TTS_SYMBOL_END : TTS_SYMBOL_HIDDEN;
+        }
+        symbol = m->source[at];
+        m->at = at;
+        if (symbol > ' ' && symbol < 127) {
+            m->at++;
+        } else {
+            symbol = tts_decode(m);
+        }
+        if (backward) {
+            m->at = at;
+        }
+    } while (symbol == TTS_SYMBOL_IGNORED);
+    return symbol;
+}
+
+static void tts_put(tts_matcher_t *m, unsigned byte) {
+    if (m->length < m->room) {
+        m->text[m->length++] = (char)byte;
+    }
+}
+
+/* Says a string that starts with its length. */
+static void tts_put_string(tts_matcher_t *m, const uint8_t *string, bool is_spaced) {
+    unsigned left_out = m->flags & TTS_FLAG_INFLECTED ? TTS_FORM_PLAIN : TTS_FORM_INFLECTED;
+    unsigned form = TTS_FORM_BOTH;
+    if (is_spaced && string[0]) {
+        tts_put(m, ' ');
+    }
+    for (unsigned i = 1; i <= string[0]; i++) {
+        const uint8_t *bytes = string + i;
+        unsigned count = 1;
+        if (*bytes >= 128) {
+            bytes = tts_address(m, m->rules + TTS_RULES_FRAGMENTS);
+            for (unsigned skipped = string[i]; skipped > 128; skipped--) {
+                bytes += 1 + *bytes;
+            }
+            count = *bytes++;
+        }
+        for (; count; count--, bytes++) {
+            if (*bytes <= TTS_FORM_BOTH) {
+                form = *bytes;
+            } else if (form != left_out) {
+                tts_put(m, *bytes);
+            }
+        }
+    }
+}
+
+/* Says the text from `from` to m->at, with the accents that the language lacks left out. */
+static void tts_put_source(tts_matcher_t *m, int from) {
+    int to = m->at;
+    for (m->at = from; m->at < to;) {
+        unsigned symbol = tts_take(m);
+        if (symbol < 128) {
+            tts_put(m, symbol);
+            continue;
+        }
+        int byte = m->at;
+        while ((m->source[--byte] & 0xC0) == 0x80) {
+        }
+        while (byte < m->at) {
+            tts_put(m, m->source[byte++]);
+        }
+    }
+}
+
+static void tts_reverse(char *text, unsigned from, unsigned to) {
+    for (; from + 1 < to; from++) {
+        char byte = text[from];
+        text[from] = text[--to];
+        text[to] = byte;
+    }
+}
+
+static bool tts_is_letter(const tts_matcher_t *m, unsigned symbol) {
+    return (symbol | 32) - 'a' < 26 || symbol >= m->rules[TTS_RULES_FIRST_LETTER];
+}
+
+/* Reads the longest key of a list, and says its value. Keys are sorted, and each leaves out the
+ * start that it shares with the one before. */
+static bool tts_match_list(tts_matcher_t *m, const uint8_t *entry) {
+    unsigned mode = *entry++, matched = 0, symbol = TTS_SYMBOL_IGNORED;
+    const uint8_t *value = NULL;
+    int at = m->at, end = at;
+    while (*entry && *entry >> 4 >= matched) {
+        const uint8_t *key = entry + 1, *key_end = key + (*entry & 15);
+        while (*entry >> 4 == matched || key > entry + 1) {
+            if (symbol == TTS_SYMBOL_IGNORED) {
+                at = m->at;
+                symbol = tts_take(m);
+                symbol += (mode & TTS_LIST_ANY_CASE) && symbol - 'A' < 26 ? 32 : 0;
+            }
+            if (key == key_end) {
+                if ((mode & TTS_LIST_PARTIAL) || !tts_is_letter(m, key[-1]) ||
+                    !tts_is_letter(m, symbol)) {
+                    value = key;
+                    end = at;
+                }
+                break;
+            }
+            if (*key > symbol) {
+                goto done;
+            }
+            if (*key++ < symbol) {
+                break;
+            }
+            matched++;
+            symbol = TTS_SYMBOL_IGNORED;
+        }
+        entry = key_end + (mode & TTS_LIST_SAYS ? 1 + *key_end : 0);
+    }
+done:
+    m->at = end;
+    if (value && (mode & TTS_LIST_SAYS)) {
+        tts_put_string(m, value, true);
+    }
+    return value;
+}
+
+/* Reads up to `most` symbols that lie in `ranges`, and returns their count. */
+static unsigned tts_match_run(tts_matcher_t *m, const uint8_t *ranges, const uint8_t *end,
+                              unsigned most) {
+    unsigned count = 0;
+    for (; count < most; count++) {
+        int at = m->at;
+        unsigned symbol = tts_take(m);
+        const uint8_t *range = ranges;
+        while (range < end && symbol > range[1]) {
+            range += 2;
+        }
+        if (range == end || symbol < range[0]) {
+            m->at = at;
+            break;
+        }
+    }
+    return count;
+}
+
+/* Reads digits and the symbol after them. */
+static uint32_t tts_take_number(tts_matcher_t *m) {
+    uint32_t number = 0;
+    for (unsigned symbol; tts_is_digit(symbol = tts_take(m));) {
+        number = number * 10 + symbol - '0';
+    }
+    return number;
+}
+
+/* Carries out an instruction that leaves the stack alone. Returns whether it matched. */
+static bool tts_match_one(tts_matcher_t *m, const uint8_t *code) {
+    int at = m->at;
+    switch (code[0]) {
+    case TTS_DO_COMPARE: {
+        uint32_t first = tts_take_number(m), second = tts_take_number(m);
+        m->flags &= ~(unsigned)(TTS_FLAG_RISING | TTS_FLAG_FALLING);
+        m->flags |= first < second ? TTS_FLAG_RISING : first > second ? TTS_FLAG_FALLING : 0;
+        m->at = at;
+        return true;
+    }
+    case TTS_DO_SET:
+        m->flags |= 1u << code[1];
+        return true;
+    case TTS_DO_CLEAR:
+        m->flags &= ~(1u << code[1]);
+        return true;
+    case TTS_DO_IF:
+        return m->flags >> code[1] & 1;
+    case TTS_DO_LIST:
+        return tts_match_list(m, tts_address(m, code + 1));
+    case TTS_DO_SAY:
+    case TTS_DO_APPEND:
+        tts_put_string(m, code + 1, code[0] == TTS_DO_SAY);
+        return true;
+    case TTS_DO_NEXT: {
+        bool is_next = tts_match_run(m, code + 2, code + 2 + code[1], 1);
+        m->at = at;
+        return is_next;
+    }
+    case TTS_DO_RUN:
+        return tts_match_run(m, code + 4, code + 2 + code[1], code[3]) >= code[2];
+    default:
+        return tts_take(m) == code[0];
+    }
+}
+
+static void tts_unsay(tts_matcher_t *m, const tts_saved_t *saved) {
+    m->length = saved->length;
+    m->flags = saved->flags;
+}
+
+/* Runs the rule whose address is at `entry`. Returns whether it read something, and that fits. */
+static bool tts_match(tts_matcher_t *m, unsigned entry) {
+    tts_saved_t stack[TTS_SPOKEN_DEPTH], *top = stack;
+    const uint8_t *next = tts_address(m, m->rules + entry);
+    m->at = 0;
+    m->length = m->flags = 0;
+    for (;;) {
+        const uint8_t *code = next++;
+        unsigned op = *code;
+        if (op >= TTS_DO_SHORTCUT) {
+            code = tts_address(m, m->rules + TTS_RULES_SHORTCUTS + 2 * (op - TTS_DO_SHORTCUT));
+            op = *code;
+        } else if (op >= TTS_DO_TRY && op < TTS_DO_MATCH) {
+            next += op < TTS_DO_CALL ? 1 : op < TTS_DO_SAY ? 2 : 1 + *next;
+        }
+        switch (op) {
+        case TTS_DO_TRY:
+        case TTS_DO_CALL:
+        case TTS_DO_ENTER: {
+            unsigned resume = (unsigned)(next - m->rules);
+            if (op == TTS_DO_TRY) {
+                resume += TTS_IS_CHOICE + code[1];
+            } else if (op == TTS_DO_CALL) {
+                next = tts_address(m, code + 1);
+            }
+            *top++ = (tts_saved_t){(uint16_t)resume, (int16_t)m->at, (uint16_t)m->length,
+                                   (uint16_t)m->flags};
+            continue;
+        }
+        case TTS_DO_RETURN:
+            if (top == stack) {
+                return m->at > 0 && m->length < m->room;
+            }
+            next = m->rules + (--top)->resume;
+            continue;
+        case TTS_DO_COMMIT:
+            top--;
+            next += code[1];
+            continue;
+        case TTS_DO_REPEAT:
+            next -= (--top)->at != m->at ? code[1] : 0;
+            continue;
+        case TTS_DO_LOOKED:
+            tts_unsay(m, top - 1);
+            /* fall through */
+        case TTS_DO_PEEKED:
+            m->at = (--top)->at;
+            continue;
+        case TTS_DO_MUTED:
+        case TTS_DO_COPIED:
+            tts_unsay(m, --top);
+            if (op == TTS_DO_COPIED) {
+                tts_put_source(m, top->at);
+            }
+            continue;
+        case TTS_DO_SWAP:
+            top -= 2;
+            tts_reverse(m->text, top[0].length, top[1].length);
+            tts_reverse(m->text, top[1].length, m->length);
+            tts_reverse(m->text, top[0].length, m->length);
+            continue;
+        case TTS_DO_REJECT:
+            top--;
+            break;
+        default:
+            if (tts_match_one(m, code)) {
+                continue;
+            }
+        }
+        do {
+            if (top == stack) {
+                return false;
+            }
+        } while ((--top)->resume < TTS_IS_CHOICE);
+        next = m->rules + (top->resume - TTS_IS_CHOICE);
+        m->at = top->at;
+        tts_unsay(m, top);
+    }
+}
+
+static void tts_look_from(tts_matcher_t *m, const tts_spoken_t *spoken, const char *at) {
+    ptrdiff_t behind = at - spoken->start;
+    ptrdiff_t ahead = spoken->fence ? spoken->fence - at : TTS_SPOKEN_SIGHT;
+    m->source = (const uint8_t *)at;
+    m->at = 0;
+    m->first = -(int)(behind < TTS_SPOKEN_SIGHT ? behind : TTS_SPOKEN_SIGHT);
+    m->last = (int)(ahead < TTS_SPOKEN_SIGHT ? ahead : TTS_SPOKEN_SIGHT);
+}
+
+const char *tts_spoken_step(tts_spoken_t *spoken, const char *at) {
+    tts_matcher_t m;
+    m.rules = spoken->rules;
+    m.text = spoken->text;
+    m.room = (unsigned)(spoken->capacity < TTS_SPOKEN_MAX ? spoken->capacity : TTS_SPOKEN_MAX);
+    m.length = m.flags = 0;
+    m.saw_end = false;
+
+    unsigned symbol;
+    for (;; at += m.at) {
+        tts_look_from(&m, spoken, at);
+        symbol = m.last > 0 ? tts_decode(&m) : TTS_SYMBOL_END;
+        if (symbol != ' ' && symbol != TTS_SYMBOL_IGNORED) {
+            break;
+        }
+    }
+    int one_character = m.at;
+    if (symbol != TTS_SYMBOL_END && !tts_match(&m, TTS_RULES_STEP) &&
+        !tts_match(&m, TTS_RULES_PIECE)) {
+        m.at = one_character;
+        m.length = 0;
+        m.flags = TTS_SPOKEN_SKIPPED;
+    }
+
+    uint32_t pause_ms = 0;
+    if (m.flags & TTS_SPOKEN_PAUSE) { /* the rule has said its milliseconds, in digits */
+        for (unsigned i = 0; i < m.length; i++) {
+            pause_ms = pause_ms * 10 + (uint32_t)(m.text[i] - '0');
+        }
+        m.length = 0;
+    }
+    m.text[m.length] = '\0';
+    spoken->length = m.length;
+    spoken->pause_ms =
+        (uint16_t)(pause_ms < TTS_LONGEST_PAUSE_MS ? pause_ms : TTS_LONGEST_PAUSE_MS);
+    spoken->flags =
+        (uint8_t)((m.flags & (TTS_SPOKEN_SAW_END - 1)) | (m.saw_end ? TTS_SPOKEN_SAW_END : 0));
+    return at + m.at;
+}
