@@ -1,8 +1,8 @@
-"""Watches the float reference: how far each value ranges, and how each layer's inputs covary."""
+"""Runs the float reference to find each channel's range, and how each layer's inputs covary."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from mcu_gen.graph.ops import Dense, Floats, Graph, Op
 from mcu_gen.graph.reference import Stimulus
 from mcu_gen.progress import progress
 
-# From one utterance. Layers at the audio rate have far more columns than statistics need.
+# Taken from one utterance. Layers at the audio rate have far more columns than statistics need.
 _MOST_COLUMNS = 1000
 # Ranges are rounded up to these steps, so the last bits of a BLAS cannot change a build.
 _STEPS_PER_OCTAVE = 16
@@ -27,6 +27,17 @@ class Moments:
     total: Floats
     products: Floats
 
+    @classmethod
+    def of(cls, inputs: Floats) -> "Moments":
+        """Return the moments of [samples, inputs]."""
+        return cls(len(inputs), inputs.sum(axis=0), inputs.T @ inputs)
+
+    def add(self, other: "Moments") -> None:
+        """Include more samples."""
+        self.count += other.count
+        self.total += other.total
+        self.products += other.products
+
     @property
     def mean(self) -> Floats:
         """The mean of each input."""
@@ -40,46 +51,54 @@ class Moments:
 
 @dataclass
 class Calibration:
-    """What was seen. Only layers that are off the int8 grid have moments."""
+    """How far each channel went above and below zero, and the moments of off-grid layers."""
 
-    highest: dict[Op, float] = field(default_factory=dict)
-    deepest: dict[Op, float] = field(default_factory=dict)  # how far below zero
+    above: dict[Op, Floats] = field(default_factory=dict)
+    below: dict[Op, Floats] = field(default_factory=dict)
     moments: dict[Op, Moments] = field(default_factory=dict)
 
-    def watch(self, op: Op, inputs: list[Floats], value: Floats) -> Floats:
+    def peaks(self, op: Op) -> Floats:
+        """The largest magnitude of each channel."""
+        return np.maximum(self.above[op], self.below[op])
+
+    def watch(self, op: Op, inputs: list[Floats], value: Floats, moments: bool = True) -> Floats:
         """Take note of one operator's result."""
-        high, low = float(value.max()), float(value.min())
-        if not -_LARGEST < low <= high < _LARGEST:
+        high, low = value.max(axis=0), value.min(axis=0)
+        if not -_LARGEST < low.min() <= high.max() < _LARGEST:
             raise McuGenError(f"The values of {op.name} are too large for a working voice.")
-        self.highest[op] = max(self.highest.get(op, 0), _rounded_up(high))
-        self.deepest[op] = max(self.deepest.get(op, 0), _rounded_up(-low))
-        if isinstance(op, Dense) and op.grid is None:
-            # An odd step visits every phase of an upsampled signal.
-            step = len(inputs[0]) // _MOST_COLUMNS | 1
-            seen = np.hstack([tap[::step] for tap in reference.taps(op, inputs[0])])
-            if op not in self.moments:
-                depth = seen.shape[1]
-                self.moments[op] = Moments(0, np.zeros(depth), np.zeros((depth, depth)))
-            moments = self.moments[op]
-            moments.count += len(seen)
-            moments.total += seen.sum(axis=0)
-            moments.products += seen.T @ seen
+        self.above[op] = np.maximum(self.above.get(op, 0), _rounded_up(high))
+        self.below[op] = np.maximum(self.below.get(op, 0), _rounded_up(-low))
+        if moments and isinstance(op, Dense) and op.grid is None:
+            seen = Moments.of(sample_inputs(op, inputs[0]))
+            if self.moments.setdefault(op, seen) is not seen:
+                self.moments[op].add(seen)
         return value
 
 
-def calibrate(graph: Graph, stimuli: Sequence[Stimulus]) -> Calibration:
-    """Run the graph on each stimulus."""
+def calibrate(
+    graph: Graph, stimuli: Sequence[Stimulus], held_out: Sequence[Stimulus] = ()
+) -> Calibration:
+    """Run the graph on each stimulus.
+
+    Those `held_out` count for the ranges alone, so that they can still judge the weights' rounding.
+    """
     calibration = Calibration()
     for stimulus in progress(stimuli, "Calibrating"):
+        watch = partial(calibration.watch, moments=stimulus not in held_out)
         if graph.timing:
-            reference.exact_durations(graph, stimulus.ids, watcher=calibration.watch)
-        reference.synthesize(graph, stimulus, calibration.watch)
+            reference.exact_durations(graph, stimulus.ids, watcher=watch)
+        reference.synthesize(graph, stimulus, watch)
     return calibration
 
 
-def _rounded_up(value: float) -> float:
-    if value <= 0:
-        return 0
+def sample_inputs(op: Dense, x: Floats) -> Floats:
+    """Return what `op` multiplies its rows by, for evenly spaced columns of its input `x`."""
+    # An odd step visits every phase of an upsampled signal.
+    step = len(x) // _MOST_COLUMNS | 1
+    return np.hstack([tap[::step] for tap in reference.taps(op, x)])
+
+
+def _rounded_up(values: Floats) -> Floats:
     # Half a step off, so that round numbers such as 1 do not lie on a boundary.
-    steps = math.ceil(math.log2(value) * _STEPS_PER_OCTAVE + 0.5) - 0.5
-    return float(2 ** (steps / _STEPS_PER_OCTAVE))
+    steps = np.ceil(np.log2(np.maximum(values, 1e-30)) * _STEPS_PER_OCTAVE + 0.5) - 0.5
+    return np.where(values > 0, 2 ** (steps / _STEPS_PER_OCTAVE), 0)

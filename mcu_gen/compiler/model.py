@@ -1,24 +1,31 @@
 """The target-independent half of the compiler: a voice to integer layers."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
-from mcu_gen.compiler.calibration import Calibration, calibrate
+import numpy as np
+
+from mcu_gen.compiler.adapting import Adapted, adapt
+from mcu_gen.compiler.calibration import calibrate
 from mcu_gen.compiler.corpus import calibration_stimuli
-from mcu_gen.compiler.quantize import Layer, quantize
+from mcu_gen.compiler.formats import FULL_SCALE, Precision, channel_units
+from mcu_gen.compiler.quantize import TOLERANCE, Layer, quantize, round_layer
 from mcu_gen.compiler.rounding import Rounded, round_weights
 from mcu_gen.compiler.tables import Table, runtime_tables
-from mcu_gen.compiler.widening import choose_wide
+from mcu_gen.compiler.widening import choose_narrow
 from mcu_gen.errors import McuGenError
 from mcu_gen.graph.families import build_graph
-from mcu_gen.graph.ops import HOP, Dense, Graph, Op
+from mcu_gen.graph.ops import Dense, Embed, Graph, Op
 from mcu_gen.progress import progress
 from mcu_gen.voices import Voice
 
-# Every fifth sentence is kept out of the calibration, to judge the rounding by.
+# Every fifth sentence is held out, to judge the rounding by.
 _FIRST_TRIAL, _TRIAL_EVERY = 2, 5
 # Calibration holds a square matrix of this size.
 _DEEPEST = 8192
+# For a voice that is very sensitive to rounding, and for one with rare large values.
+_FINEST, _ROOMIEST = Precision(headroom=1.2, table_sharing=1), Precision(3.0, table_sharing=1)
 
 
 @dataclass(frozen=True)
@@ -29,10 +36,11 @@ class Model:
     stages: dict[str, list[Layer]]
     tables: dict[str, Table]
     tokens_per_frame: float  # in ordinary speech
+    adaptations: list[str] = field(default_factory=list)  # what this voice needed, in a phrase each
 
     def columns_per_second(self, stage: str) -> float:
         """How many tokens or frames a stage takes for a second of audio."""
-        frames = self.graph.sample_rate / HOP
+        frames = self.graph.sample_rate / self.graph.hop
         return frames * self.tokens_per_frame if stage in ("duration", "token") else frames
 
     @property
@@ -49,10 +57,10 @@ class Model:
 
 
 class Compiler:
-    """Quantizes one voice."""
+    """Quantizes one voice, for output at `rate` or else at the voice's own."""
 
-    def __init__(self, voice: Voice) -> None:
-        self._graph = build_graph(voice)
+    def __init__(self, voice: Voice, rate: int | None = None) -> None:
+        self._graph = build_graph(voice, rate)
         for op in self._graph:
             if isinstance(op, Dense) and op.weight[0].size > _DEEPEST:
                 raise McuGenError(
@@ -63,31 +71,57 @@ class Compiler:
         self._ordinary, self._extreme = calibration_stimuli(voice, self._graph)
 
     def sketch(self) -> Model:
-        """Return, quickly, a model that is good only for its sizes. No layer is widened."""
-        calibration = calibrate(self._graph, self._ordinary[:1])
-        return self._model(calibration, {op: round_weights(op, False) for op in self._layers()})
+        """Return, quickly, a model that is good only for its sizes. It spends nothing extra."""
+        plain = Adapted(self._graph, calibrate(self._graph, self._ordinary[:1]), [])
+        narrow: dict[Op, Rounded] = {op: round_weights(op, False) for op in _off_grid(self._graph)}
+        try:
+            return self._model(plain, narrow)
+        except McuGenError:  # its outliers are too large to quantize at all without remedies
+            return next(self.models())
 
     def models(self) -> Iterator[Model]:
-        """Yield the voice quantized and then, for as long as asked, with more layers widened."""
-        trials = self._ordinary[_FIRST_TRIAL::_TRIAL_EVERY]
-        seen = [stimulus for stimulus in self._ordinary if stimulus not in trials]
-        calibration = calibrate(self._graph, seen + self._extreme)
-        layers = self._layers()
-        narrow: dict[Op, Rounded] = {
-            op: round_weights(op, False, calibration.moments.get(op))
-            for op in progress(layers, "Rounding")
+        """Yield the voice quantized and then, for as long as asked, more accurate and more costly.
+
+        The first has only what trials show the voice to need. Next, more and more layers get int16
+        weights; then the scales get finer; then every remedy for outliers is used; and last, the
+        headroom is doubled.
+        """
+        stimuli = self._ordinary + self._extreme
+        held_out = self._ordinary[_FIRST_TRIAL::_TRIAL_EVERY]
+        adapted = adapt(self._graph, stimuli, held_out)
+        rounded: dict[Op, Rounded] = {
+            op: round_layer(op, adapted.formats[op.inputs[0]], adapted.calibration, wide=False)
+            for op in progress(_off_grid(adapted.graph), "Rounding")
         }
-        inexact = [op for op in layers if op.grid is None]
-        for chosen in choose_wide(self._graph, inexact, narrow, trials):
-            wide = {op: round_weights(op, True, calibration.moments[op]) for op in chosen}
-            yield self._model(calibration, narrow | wide)
+        for narrow in choose_narrow(rounded, adapted.trials):
+            yield self._model(adapted, {op: rounded[op] for op in narrow})
+        yield self._model(replace(adapted, precision=_FINEST), {})
+        thorough = adapt(self._graph, stimuli, held_out, everywhere=True)
+        for precision in _FINEST, _ROOMIEST:
+            with suppress(McuGenError):  # coarser inputs may be too much for a fixed format
+                yield self._model(replace(thorough, precision=precision), {})
 
-    def _layers(self) -> list[Dense]:
-        """The layers that may be int8."""
-        return [op for op in self._graph if isinstance(op, Dense) and not op.always_wide]
-
-    def _model(self, calibration: Calibration, rounded: dict[Op, Rounded]) -> Model:
+    def _model(self, adapted: Adapted, narrow: Mapping[Op, Rounded]) -> Model:
         frames = sum(int(stimulus.durations.sum()) for stimulus in self._ordinary)
         tokens = sum(len(stimulus.ids) for stimulus in self._ordinary)
-        stages = quantize(self._graph, calibration, rounded)
-        return Model(self._graph, stages, self._tables, tokens / max(frames, 1))
+        stages = quantize(adapted.graph, adapted.calibration, adapted.formats, narrow)
+        notes = adapted.notes + [note for layers in stages.values() for note in _notes(layers)]
+        return Model(adapted.graph, stages, self._tables, tokens / max(frames, 1), notes)
+
+
+def _off_grid(graph: Graph) -> list[Dense]:
+    """The layers whose weights must be rounded, and may become int8."""
+    return [op for op in graph if isinstance(op, Dense) and op.grid is None and not op.always_wide]
+
+
+def _notes(layers: list[Layer]) -> Iterator[str]:
+    for layer in layers:
+        op = layer.op
+        if isinstance(op, Embed):
+            limits = (FULL_SCALE + 1) * channel_units(op, layer.format)[: op.table.shape[1]]
+            if rows := np.flatnonzero((np.abs(op.table) > 1.01 * limits).any(axis=1)).tolist():
+                yield f"{op.name}: rows that no text reaches saturate (ids {str(rows)[1:-1]})"
+        if layer.unfused:
+            yield f"{op.name}: the residual is added in a step of its own"
+        if layer.error > TOLERANCE:
+            yield f"{layer.name}: coarse constants, off by up to {layer.error:.0f} steps"

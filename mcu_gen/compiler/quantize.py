@@ -1,29 +1,30 @@
-"""Turns each float operator into an integer layer, and proves that none can overflow.
+"""Turns each float operator into an integer layer that cannot overflow.
 
 The result is the same for every target. Only its layout in memory differs.
 """
 
 import math
-from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mcu_gen.compiler import formats
 from mcu_gen.compiler.calibration import Calibration
-from mcu_gen.compiler.formats import FULL_SCALE, TURN, Format, fixed_formats, wanted_scales
+from mcu_gen.compiler.formats import FULL_SCALE, Format, channel_units, inherited_format
+from mcu_gen.compiler.rescaling import Rescaling, Sums, rescale
 from mcu_gen.compiler.rounding import LARGEST_INPUT, LARGEST_SUM, Rounded, round_weights
 from mcu_gen.errors import McuGenError
 from mcu_gen.graph import ops
 from mcu_gen.graph.ops import Floats, Graph, Op
 from mcu_gen.graph.reference import Ints
 
-# A folded layer's sum has 32 bits to share. Giving up these input bits buys finer weights.
-_FOLDED_INPUT_SHIFT = 2
-_FOLDED_ONE = 4096
-_NOISE_ONE, _NOISE_LIMIT = 256, 1530
-_LARGEST_SHIFT = 24
-_TABLE_SHIFTS = (9, 8, 7, 6)
-_TABLE_TOLERANCE = 1.0  # steps
+# Errors of constants are counted in steps of the layer's output.
+TOLERANCE = 4.0
+_TABLE_TOLERANCE = 1.0
+_TABLE_SPACING_BITS = range(9, 2, -1)
+# A multiplier this close is as good as int16 weights would be, however large its sums.
+_FINE_MULTIPLIER = 2**-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +36,9 @@ class Layer:
     inputs: tuple[Op, ...]
     format: Format
     convolution: ops.Convolution | None = None
-    weights: Ints | None = None  # a convolution's [rows, taps, channels], or a table
-    wide: bool = True
+    # A convolution's [rows, taps, channels], a table, or a norm's list of outlier channels.
+    weights: Ints | None = None
+    wide: bool = True  # the weights are int16
     multipliers: Ints | None = None
     biases: Ints | None = None
     shift: int = 0
@@ -44,13 +46,11 @@ class Layer:
     slope: int = 0  # leaky: Q15
     input_gain: int = 0  # add: Q14
     other_gain: int = 0  # of the second input; add: Q14, dense: over 2**shift
-    exponent: int = 0
-    epsilon: int = 0
-
-    @property
-    def gains(self) -> tuple[int, int]:
-        """The members of `tts_layer_t.gains`."""
-        return self.one or self.slope or self.input_gain, self.other_gain
+    exponent: int = 0  # norm: log2 of the sum that stands for one standard deviation
+    epsilon: int = 0  # norm: in squared steps of the input, over 256
+    spacing: int = 0  # table: log2 of the inputs from one entry to the next
+    unfused: bool = False  # add: its branch dwarfs its residual too much for one layer to do both
+    error: float = 0.0  # the most that its multipliers or table add, in steps of the output
 
     @property
     def name(self) -> str:
@@ -58,165 +58,235 @@ class Layer:
         return (self.convolution or self.op).name
 
 
-@dataclass(frozen=True)
-class Sums:
-    """A layer's int32 sums: what each row's stand for, and how large they can get."""
-
-    units: Floats
-    bias: Floats
-    largest: Ints | int
-
-
 def quantize(
-    graph: Graph, calibration: Calibration, rounded: dict[Op, Rounded]
+    graph: Graph,
+    calibration: Calibration,
+    wanted: Mapping[Op, Format],
+    narrow: Mapping[Op, Rounded],
 ) -> dict[str, list[Layer]]:
-    """Return the layers of each stage, in running order."""
-    quantizer = _Quantizer(graph, calibration, rounded)
+    """Return the layers of each stage, in running order.
+
+    Layers that are off the int8 grid get int16 weights, unless `narrow` has int8 ones for them.
+    """
+    quantizer = _Quantizer(graph, calibration, wanted, narrow)
     return {stage: quantizer.stage(graph.stage(stage)) for stage in graph.outputs}
 
 
-def extended_units(layer: Layer) -> Floats:
-    """Return what a code stands for in each channel of an Extend layer."""
-    assert isinstance(layer.op, ops.Extend)
-    return _by_part(layer.op, layer.format.scale, 1 / _FOLDED_ONE, 1 / _NOISE_ONE)
+def round_layer(
+    op: ops.Convolution,
+    source: Format,
+    calibration: Calibration,
+    wide: bool,
+    steps: Floats | None = None,
+) -> Rounded:
+    """Round the weights of a convolution whose input has the format `source`."""
+    (x,) = op.inputs
+    units = channel_units(x, source) / source.scale
+    limits = np.full(x.channels, LARGEST_INPUT)
+    if isinstance(op, ops.Depthwise):
+        return round_weights(
+            replace(op, weight=op.weight * units[:, None, None]), wide, steps=steps
+        )
+    if isinstance(x, ops.Extend):
+        kept = x.inputs[0].channels
+        limits >>= formats.FOLDED_INPUT_SHIFT
+        limits[kept], limits[kept + 1 :] = formats.FOLDED_ONE, formats.NOISE_LIMIT
+    return round_weights(op, wide, calibration.moments.get(op), units, limits, steps)
 
 
 class _Quantizer:
-    def __init__(self, graph: Graph, calibration: Calibration, rounded: dict[Op, Rounded]) -> None:
-        self._moments, self._rounded = calibration.moments, rounded
-        self._fixed, self._wanted = fixed_formats(graph), wanted_scales(graph, calibration)
-        self._uses = Counter(source for op in graph for source in op.inputs)
-        self._layers: dict[Op, Layer] = {}
+    def __init__(
+        self,
+        graph: Graph,
+        calibration: Calibration,
+        wanted: Mapping[Op, Format],
+        narrow: Mapping[Op, Rounded],
+    ) -> None:
+        self._calibration, self._wanted, self._narrow = calibration, wanted, narrow
+        self._fixed, self._readers = formats.fixed_formats(graph), formats.find_readers(graph)
+        self._norm_factors = any(
+            isinstance(op, ops.Norm) and wanted[op.inputs[0]].factors is not None for op in graph
+        )
+        self._formats: dict[Op, Format] = {}
 
     def stage(self, order: list[Op]) -> list[Layer]:
-        fused = {op.inputs[1] for op in order if self._is_residual(op)}
+        branches = {op.inputs[1] for op in order if self._is_residual(op)}
+        layers = []
         for op in order:
-            if op not in fused:
-                self._layers[op] = self._layer(op)
-        return [self._layers[op] for op in order if op not in fused]
+            if op in branches:
+                continue
+            if not self._is_residual(op):
+                layers.append(self._layer(op))
+            elif fused := self._fused(op):
+                layers.append(fused)
+            else:
+                layers += [self._layer(op.inputs[1]), replace(self._layer(op), unfused=True)]
+        return layers
 
     def _is_residual(self, op: Op) -> bool:
-        """Whether a dense layer can do this addition as it writes its result."""
+        """Whether this adds the result of a dense layer that nothing else reads."""
         if not isinstance(op, ops.Add) or op.gains != (1, 1):
             return False
         branch = op.inputs[1]
-        return isinstance(branch, ops.Dense) and branch.upsample == self._uses[branch] == 1
+        return isinstance(branch, ops.Dense) and branch.upsample == len(self._readers[branch]) == 1
 
-    def _scale(self, op: Op) -> float:
-        return self._layers[op].format.scale
+    def _fused(self, op: Op) -> Layer | None:
+        """One layer for the branch and the addition, unless the residual's gain would be coarse."""
+        residual, branch = op.inputs
+        assert isinstance(branch, ops.Dense)
+        layer = self._convolution(
+            Layer("dense", op, (*branch.inputs, residual), self._wanted[op]), branch
+        )
+        if layer:
+            self._formats[op] = layer.format
+        return layer
 
     def _layer(self, op: Op) -> Layer:
-        layer = Layer("input", op, op.inputs, self._fixed.get(op, Format(self._wanted[op])))
-        if self._is_residual(op):
-            residual, branch = op.inputs
-            assert isinstance(branch, ops.Dense)
-            return self._convolution(replace(layer, inputs=(*branch.inputs, residual)), branch)
-        match op:
+        form = inherited_format(op, self._wanted[op], self._formats)
+        layer = self._fill_in(Layer("input", op, op.inputs, form))
+        if layer is None:
+            raise McuGenError(
+                f"The weights of {op.name} are too large for 32-bit sums. Check the voice file."
+            )
+        self._formats[op] = layer.format
+        return layer
+
+    def _fill_in(self, layer: Layer) -> Layer | None:
+        match op := layer.op:
             case ops.Embed():
-                one = max(math.floor(1 / layer.format.scale), 1)
-                table = _codes(op.table * one)
-                return replace(layer, format=Format(1 / one), weights=table, one=one)
-            case ops.Repeat() | ops.Take():
-                scale = self._scale(op.inputs[0])
-                one = min(round(1 / scale), FULL_SCALE)
-                return replace(layer, inputs=(), format=Format(scale), one=one)
+                return _embedding(layer, op)
+            case ops.Repeat():
+                one = round(1 / channel_units(op, layer.format)[-1])
+                return replace(layer, inputs=(), one=min(one, FULL_SCALE))
+            case ops.Input():
+                return replace(layer, inputs=())
             case ops.Extend():
-                coarser = Format(self._scale(op.inputs[0]) * 2**_FOLDED_INPUT_SHIFT)
-                layer = replace(layer, kind="extend", format=coarser, shift=_FOLDED_INPUT_SHIFT)
-                return replace(layer, one=_FOLDED_ONE)
-            case ops.Convolution():
-                return self._convolution(layer, op)
+                shift = formats.FOLDED_INPUT_SHIFT
+                return replace(layer, kind="extend", shift=shift, one=formats.FOLDED_ONE)
+            case ops.Dense():
+                return self._convolution(replace(layer, kind="dense"), op)
+            case ops.Depthwise():
+                return self._convolution(replace(layer, kind="depthwise"), op)
             case ops.Norm():
                 return self._norm(layer, op)
             case ops.Curve():
-                return _table(layer, op, self._scale(op.inputs[0]))
+                return _table(layer, op, self._formats[op.inputs[0]].scale)
             case ops.Leaky():
-                same = Format(self._scale(op.inputs[0]))
-                return replace(layer, kind="leaky", format=same, slope=round(op.slope * 2**15))
-            case ops.Add():
-                return self._add(layer, op)
-        return layer
+                return replace(layer, kind="leaky", slope=round(op.slope * 2**15))
+        assert isinstance(op, ops.Add)
+        return self._add(layer, op)
 
-    def _convolution(self, layer: Layer, op: ops.Convolution) -> Layer:
-        (source,) = op.inputs
-        unit = self._scale(source)
-        rounded = self._rounded.get(op)
-        if isinstance(source, ops.Extend):
-            # Only now are its inputs' units known, so it is rounded afresh.
-            wide = rounded is None or rounded.wide
-            limits = _by_part(
-                source, LARGEST_INPUT >> _FOLDED_INPUT_SHIFT, _FOLDED_ONE, _NOISE_LIMIT
-            )
-            units = extended_units(self._layers[source]) / unit
-            rounded = round_weights(op, wide, self._moments[op], units, limits.astype(np.int64))
-        rounded = rounded or round_weights(op, True)
-        kind = "dense" if isinstance(op, ops.Dense) else "depthwise"
-        layer = replace(layer, kind=kind, convolution=op, weights=rounded.codes, wide=rounded.wide)
-        return self._rescale(layer, Sums(rounded.steps * unit, rounded.bias, rounded.largest_sums))
+    def _convolution(self, layer: Layer, op: ops.Convolution) -> Layer | None:
+        source = self._formats[op.inputs[0]]
 
-    def _norm(self, layer: Layer, op: ops.Norm) -> Layer:
+        def attempt(rounded: Rounded) -> tuple[Layer, Rescaling] | None:
+            sums = Sums(rounded.steps * source.scale, rounded.bias, rounded.largest_sums)
+            wide = rounded.wide or layer.kind == "depthwise"
+            filled = replace(layer, convolution=op, weights=rounded.codes, wide=wide)
+            return self._rescaled(filled, op, sums)
+
+        rounded = self._narrow.get(op)
+        if rounded is None or isinstance(op.inputs[0], ops.Extend):
+            # The units of a folded layer's input are final only now.
+            rounded = round_layer(op, source, self._calibration, wide=rounded is None)
+        result = attempt(rounded)
+        if result and result[0].error > TOLERANCE:
+            # Some rows have coarse multipliers. Choose int16 steps that make those exact.
+            off_grid = replace(op, grid=None) if isinstance(op, ops.Dense) else op
+            rounded = round_layer(off_grid, source, self._calibration, wide=True)
+            if result := attempt(rounded):
+                exact = np.maximum(np.abs(result[1].exact_multipliers), 1e-30)
+                steps = rounded.steps * np.ceil(exact) / exact
+                result = attempt(round_layer(op, source, self._calibration, True, steps))
+        return result[0] if result else None
+
+    def _norm(self, layer: Layer, op: ops.Norm) -> Layer | None:
+        source = self._formats[op.inputs[0]]
         # No value lies more than sqrt(channels) deviations from the mean.
         deviations = 1.01 * math.sqrt(op.channels)
         exponent = math.floor(math.log2(LARGEST_SUM / deviations))
         # At least one squared step, so that a constant column divides by no zero.
-        epsilon = max(round(256 * ops.NORM_EPSILON / self._scale(op.inputs[0]) ** 2), 256)
+        epsilon = max(round(256 * ops.NORM_EPSILON / source.scale**2), 256)
         layer = replace(layer, kind="norm", exponent=exponent, epsilon=epsilon)
-        largest = math.ceil(deviations * 2**exponent)
-        return self._rescale(layer, Sums(op.gain / 2**exponent, op.bias, largest))
+        if self._norm_factors:
+            factors = () if source.factors is None else source.factors
+            pairs = [each for pair in enumerate(factors) if pair[1] > 1 for each in pair]
+            layer = replace(layer, weights=np.array([*pairs, -1]))
+        sums = Sums(op.gain / 2**exponent, op.bias, math.ceil(deviations * 2**exponent))
+        result = self._rescaled(layer, op, sums)
+        return result[0] if result else None
 
     def _add(self, layer: Layer, op: ops.Add) -> Layer:
-        first, second = (g * self._scale(x) for g, x in zip(op.gains, op.inputs, strict=True))
-        # Q14 gains stay under 2.
+        scales = (self._formats[x].scale for x in op.inputs)
+        first, second = (gain * scale for gain, scale in zip(op.gains, scales, strict=True))
+        # Q14 gains stay under 2. Rounding one moves the output by a step at most.
         scale = max(layer.format.scale, first / 1.99, second / 1.99)
-        layer = replace(layer, kind="add", format=Format(scale))
-        gains = round(first / scale * 2**14), round(second / scale * 2**14)
-        return replace(layer, input_gain=gains[0], other_gain=gains[1])
-
-    def _rescale(self, layer: Layer, sums: Sums) -> Layer:
-        """Give the layer the largest shift at which its rescaling provably fits 32 bits."""
-        other = self._scale(layer.inputs[1]) if len(layer.inputs) > 1 else 0.0
-        wanted = layer.format
-        if layer.op not in self._fixed:
-            wanted = Format(max(wanted.scale, 2.01 * float(np.abs(sums.units).max())))
-        for shift in range(_LARGEST_SHIFT, -1, -1):
-            gain = math.floor(other / wanted.scale * 2**shift)
-            # The residual's gain is whole, so the output's scale gives way to it.
-            form = Format(other * 2**shift / gain) if gain else wanted
-            multipliers = np.rint(sums.units / form.scale * 2 ** (16 + shift))
-            bias = (sums.bias - form.offset) / form.scale
-            biases = np.floor(((bias % TURN if form.wraps else bias) + 0.5) * 2**shift + 0.5)
-            largest = np.abs(multipliers) * sums.largest / 2**16 + 1 + np.abs(biases)
-            fits = max(np.abs(multipliers).max(), gain) <= FULL_SCALE
-            if fits and largest.max() + gain * LARGEST_INPUT <= LARGEST_SUM:
-                layer = replace(layer, format=form, shift=shift, other_gain=gain)
-                return replace(layer, multipliers=_whole(multipliers), biases=_whole(biases))
-        raise McuGenError(
-            f"The weights of {layer.name} are too large for 32-bit sums. Check the voice file."
+        return replace(
+            layer,
+            kind="add",
+            format=replace(layer.format, scale=scale),
+            input_gain=round(first / scale * 2**14),
+            other_gain=round(second / scale * 2**14),
         )
+
+    def _rescaled(self, layer: Layer, op: Op, sums: Sums) -> tuple[Layer, Rescaling] | None:
+        """Give the layer its multipliers and biases. `op` is the operator that has the sums."""
+        wanted, rows = layer.format, len(sums.units)
+        if layer.op not in self._fixed:
+            # A multiplier over 65536 is under a half, so a step is at least two units of the sum.
+            finest = 2.01 * np.abs(sums.units / np.resize(wanted.units, rows)).max() * wanted.scale
+            wanted = replace(wanted, scale=max(wanted.scale, float(finest)))
+        residual = self._formats[layer.inputs[1]].scale if layer.inputs[1:] else 0.0
+        found = rescale(sums, wanted, residual)
+        if found is None:
+            return None
+
+        # How far each row's product went in calibration, but no further than the output can show.
+        units = np.abs(np.resize(found.format.units, rows))
+        above, below = (
+            np.resize(x[op], rows) for x in (self._calibration.above, self._calibration.below)
+        )
+        reach = np.maximum(above - sums.bias, below + sums.bias) / units
+        if not wanted.wraps:
+            reach = np.minimum(reach, np.abs(sums.bias - wanted.offset) / units + 2 * FULL_SCALE)
+        relative = found.multiplier_errors
+        layer = replace(
+            layer,
+            format=found.format,
+            multipliers=found.multipliers,
+            biases=found.biases,
+            shift=found.shift,
+            other_gain=found.gain,
+            error=float((relative * reach).max(where=relative > _FINE_MULTIPLIER, initial=0)),
+        )
+        return layer, found
+
+
+def _embedding(layer: Layer, op: ops.Embed) -> Layer:
+    # The scale is raised a little, so that 1.0 is a whole number of steps.
+    unit = channel_units(op, layer.format)[-1]
+    one = max(math.floor(1 / unit), 1)
+    form = replace(layer.format, scale=layer.format.scale / min(unit * one, 1))
+    table = _codes(op.table / channel_units(op, form)[: op.table.shape[1]])
+    return replace(layer, format=form, weights=table, one=one)
 
 
 def _table(layer: Layer, op: ops.Curve, unit: float) -> Layer:
     """The shortest table whose interpolation is within tolerance, or else the longest."""
-    form = Format(unit) if op.rectifies else layer.format
-    for shift in _TABLE_SHIFTS:
-        halves = op.function(np.arange(-32768, 32769, 2 ** (shift - 1)) * unit) / form.scale
-        knots = halves[::2]
-        sag = (knots[:-1] + knots[1:]) / 2 - halves[1::2]
-        if np.abs(sag).max() * 2 / 3 <= _TABLE_TOLERANCE:
+    codes = np.arange(-LARGEST_INPUT, LARGEST_INPUT + 1)
+    exact = op.function(codes.astype(float) * unit) / layer.format.scale
+    for spacing_bits in _TABLE_SPACING_BITS:
+        spacing = 2**spacing_bits
+        knots = exact[::spacing]
+        # A chord lies to one side of the curve, by two thirds of this on average.
+        sag = np.pad((knots[:-1] + knots[1:]) / 2 - exact[spacing // 2 :: spacing], 1, mode="edge")
+        centred = knots - (sag[:-1] + sag[1:]) / 3
+        errors = np.abs(np.interp(codes, codes[::spacing], centred) - exact)
+        error = float(errors.max(where=np.abs(exact) < FULL_SCALE, initial=0))
+        if error <= _TABLE_TOLERANCE:
             break
-    # Moving the knots by the chords' mean error centres them on the curve.
-    around = np.pad(sag, 1, mode="edge")
-    table = _codes(knots - (around[:-1] + around[1:]) / 3)
-    return replace(layer, kind="table", format=form, weights=table, shift=shift)
-
-
-def _by_part(op: ops.Extend, kept: float, one: float, noise: float) -> Floats:
-    return np.repeat([kept, one, noise], [op.inputs[0].channels, 1, op.noise])
-
-
-def _whole(values: Floats) -> Ints:
-    return values.astype(np.int64)
+    return replace(layer, kind="table", weights=_codes(centred), spacing=spacing_bits, error=error)
 
 
 def _codes(values: Floats) -> Ints:
-    return _whole(np.clip(np.rint(values), -FULL_SCALE, FULL_SCALE))
+    return np.clip(np.rint(values), -FULL_SCALE, FULL_SCALE).astype(np.int64)

@@ -1,19 +1,20 @@
 """Describes the emitted program for the manifest, so that tools need not read the C."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import cast
 
 from mcu_gen.compiler.cost import step_instructions, synthesis_instructions
+from mcu_gen.compiler.formats import channel_units
 from mcu_gen.compiler.model import Model
 from mcu_gen.compiler.packing import Constants
-from mcu_gen.compiler.quantize import extended_units
 from mcu_gen.compiler.schedule import Plan, Step
+from mcu_gen.manifest import BufferRecord, LayerRecord, Program
 
 # The trace points of `tts_synthesis.c`, which follow the layers.
 _SYNTHESIS_STEPS = ("spectrum", "transform", "overlap", "finish")
 
 
-def describe_program(model: Model, plan: Plan, constants: Constants) -> dict[str, Any]:
+def describe_program(model: Model, plan: Plan, constants: Constants) -> Program:
     """Return the passes, each layer in the order of `tts_trace`, and the arena's buffers."""
     layers = [_layer(plan, step, constants) for step in plan.steps]
     stages = dict.fromkeys(model.stages, 0.0)
@@ -22,20 +23,26 @@ def describe_program(model: Model, plan: Plan, constants: Constants) -> dict[str
     if model.graph.synthesis:
         stages["synthesis"] = synthesis_instructions(model, plan)
         for kind in _SYNTHESIS_STEPS:
-            point = {"name": f"synthesis.{kind}", "stage": "synthesis", "kind": kind}
-            layers.append(point | {"macs": 0, "weight_bytes": 0, "block": 0})
+            name = f"synthesis.{kind}"
+            layers.append(
+                LayerRecord(
+                    name=name, stage="synthesis", kind=kind, macs=0, weight_bytes=0, block=0
+                )
+            )
     return {
         "estimated_instructions": {stage: round(count) for stage, count in stages.items()},
         "kernels": plan.kernels.name,
         "passes": asdict(plan.passes),
         "widened": model.widened,
+        "adaptations": model.adaptations,
         "layers": layers,
-        "buffers": [asdict(buffer) for buffer in plan.buffers],
+        "buffers": [cast(BufferRecord, asdict(buffer)) for buffer in plan.buffers],
     }
 
 
-def _layer(plan: Plan, step: Step, constants: Constants) -> dict[str, Any]:
+def _layer(plan: Plan, step: Step, constants: Constants) -> LayerRecord:
     layer = step.layer
+    units = channel_units(layer.op, layer.format).tolist()
     return {
         "name": layer.name,
         "stage": step.stage,
@@ -46,7 +53,7 @@ def _layer(plan: Plan, step: Step, constants: Constants) -> dict[str, Any]:
         "value": layer.op.name,
         "channels": layer.op.channels,
         "stride": step.stride,
-        "scale": extended_units(layer).tolist() if layer.kind == "extend" else layer.format.scale,
+        "scale": units[0] if len(set(units)) == 1 else units,
         "offset": layer.format.offset,
         "wraps": layer.format.wraps,
     }

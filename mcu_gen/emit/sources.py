@@ -130,7 +130,7 @@ def _fields(step: Step, constants: Constants) -> dict[str, int]:
         "rate": step.rate,
         "lag": step.lag,
         "output": step.output,
-        "shift": 0 if layer.kind == "table" else layer.shift,
+        "shift": layer.shift,
         "weights": constants.weights.get(layer, 0),
         "rows": constants.rows.get(layer, 0),
         "history_bytes": step.history_bytes,
@@ -160,7 +160,7 @@ def _details(step: Step) -> dict[str, int]:
         },
         "depthwise": {"taps": step.runs},
         "norm": {"epsilon": layer.epsilon, "channels": op.channels, "exponent": layer.exponent},
-        "table": {"spacing": layer.shift},
+        "table": {"spacing": layer.spacing},
         "leaky": {"slope": layer.slope},
         "add": {"input_gain": layer.input_gain, "other_gain": layer.other_gain},
     }[layer.kind]

@@ -13,16 +13,16 @@ def snr(expected: Floats, actual: Floats) -> float:
     return float(_decibels(np.sum(expected**2), np.sum((actual - expected) ** 2)))
 
 
-def audible_frame_snrs(expected: Floats, actual: Floats) -> Floats:
-    """Return the SNR of each block of 256 samples within 30 dB of the loudest."""
-    power = np.sum(expected.reshape(-1, HOP) ** 2, axis=1)
-    error = np.sum((actual - expected).reshape(-1, HOP) ** 2, axis=1)
+def audible_frame_snrs(expected: Floats, actual: Floats, hop: int = HOP) -> Floats:
+    """Return the SNR of each block of `hop` samples within 30 dB of the loudest."""
+    power = np.sum(expected.reshape(-1, hop) ** 2, axis=1)
+    error = np.sum((actual - expected).reshape(-1, hop) ** 2, axis=1)
     return np.extract(power >= power.max() * _AUDIBLE, _decibels(power, error))
 
 
-def frame_snr(expected: Floats, actual: Floats) -> float:
+def frame_snr(expected: Floats, actual: Floats, hop: int = HOP) -> float:
     """Return the median SNR of the audible frames, in dB."""
-    return float(np.median(audible_frame_snrs(expected, actual)))
+    return float(np.median(audible_frame_snrs(expected, actual, hop)))
 
 
 def _decibels(signal: Floats | float, noise: Floats | float) -> Floats:

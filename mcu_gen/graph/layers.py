@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mcu_gen.graph import curves
 from mcu_gen.graph.ops import Add, Curve, Dense, Depthwise, Extend, Floats, Leaky, Norm, Op
@@ -110,7 +111,7 @@ def scale_rows(layer: Dense, gain: Floats | float) -> Dense:
     )
 
 
-def select_rows(layer: Dense, name: str, rows: slice) -> Dense:
+def select_rows(layer: Dense, name: str, rows: slice | NDArray[np.bool_]) -> Dense:
     """Some of the layer's rows, as a layer."""
     bias = layer.bias[rows]
     grid = None if layer.grid is None else layer.grid[rows]

@@ -69,11 +69,15 @@ _MEL_MEAN, _MEL_SPREAD = -2.0, 2.0
 def nano_voice(seed=0, on_grid=True, **config):
     """A nano voice. `on_grid` rounds its dense weights as upstream's int8 export does."""
     voice = _voice(seed, _NANO, config)
-    if on_grid:
-        for name, place in Layout(voice.config, float_rows=False).tensors.items():
-            if place.row_length:
-                codes, scales = _int8_rows(voice.tensors[name])
-                voice.tensors[name] = (codes * scales[:, None]).reshape(place.shape)
+    return put_on_grid(voice) if on_grid else voice
+
+
+def put_on_grid(voice):
+    """Round a nano voice's dense weights to int8, in place."""
+    for name, place in Layout(voice.config, float_rows=False).tensors.items():
+        if place.row_length:
+            codes, scales = _int8_rows(voice.tensors[name])
+            voice.tensors[name] = (codes * scales[:, None]).reshape(place.shape)
     return voice
 
 
