@@ -1,0 +1,68 @@
+"""The lexicon's C alone, with tables of any size."""
+
+import ctypes
+import functools
+import tempfile
+from pathlib import Path
+
+from mcu_gen.resources import FIRMWARE
+from mcu_gen.text import lexicon
+from mcu_gen.text.alphabet import Alphabet, voice_alphabet
+from mcu_gen.toolchains.host import compile_host
+
+NANO = voice_alphabet({"graph": "nano", "duration": {"max_tokens": 207}})
+
+
+def sources(folder, has_tables=True):
+    """Writes the config that the C includes, and returns its files."""
+    switches = ("TTS_HAS_LEXICON_TABLES", "TTS_HAS_ESPEAK_SOUNDS")
+    config = "".join(f"#define {switch} {int(has_tables)}\n" for switch in switches)
+    Path(folder, "tts_text_config.h").write_text(config)
+    return [FIRMWARE / "text" / name for name in lexicon.sources(has_tables) if name.endswith(".c")]
+
+
+@functools.cache
+def _library(has_tables):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        files, out = sources(folder, has_tables), Path(folder, "lexicon")
+        return ctypes.CDLL(str(compile_host(files, out, shared=True, includes=[Path(folder)])))
+
+
+class _Lexicon(ctypes.Structure):
+    _fields_ = (
+        *((name, ctypes.c_char_p) for name in ("tables", "symbol_ids", "listed")),
+        ("listed_size", ctypes.c_uint32),
+        ("has_espeak_sounds", ctypes.c_bool),
+    )
+
+
+class Reader:
+    """`tables` is a size's name, the bytes themselves, or None."""
+
+    def __init__(self, tables="all", alphabet: Alphabet = NANO, listed=None):
+        self.alphabet = alphabet
+        tables = lexicon.tables(tables) if isinstance(tables, str) else tables
+        words = lexicon.pack_listed(listed or {})
+        ids = lexicon.symbol_ids(alphabet)
+        self._lexicon = _Lexicon(tables, ids, words, len(words), alphabet.padded)
+        self._read = _library(tables is not None).tts_lexicon_read
+        self._ids = ctypes.create_string_buffer(255)
+
+    def _token(self, text, at):
+        lexicon, room = ctypes.byref(self._lexicon), ctypes.c_size_t(len(self._ids))
+        count = self._read(lexicon, text, ctypes.byref(at), self._ids, room)
+        return self._ids[:count] if count >= 0 else None
+
+    def ids_at(self, text, at):
+        return self._token(text.encode(), ctypes.c_size_t(at))
+
+    def word_at(self, text, at):
+        return self.alphabet.decode(self.ids_at(text, at))
+
+    def __call__(self, text):
+        """The phonemes of spoken text, with # for each token that cannot be said."""
+        data, at, said = text.encode(), ctypes.c_size_t(), ""
+        while at.value < len(data):
+            ids = self._token(data, at)
+            said += "#" if ids is None else self.alphabet.decode(ids)
+        return " ".join(said.split())
