@@ -59,7 +59,7 @@ def _tile(rows: Ints, kernels: Kernels, wide: bool) -> Ints:
     """Return a padded matrix of [rows, depth] in the kernels' order."""
     depth = kernels.wide_tile_depth if wide else kernels.tile_depth
     tiles = rows.reshape(len(rows) // kernels.tile_rows, kernels.tile_rows, -1, depth)
-    return tiles.transpose(0, 2, 1, 3).ravel() + (0 if wide else kernels.weight_offset)
+    return tiles.transpose(0, 2, 1, 3).ravel() + (kernels.weight_offset << 8 * wide)
 
 
 def _weights(step: Step, kernels: Kernels) -> Ints:

@@ -45,7 +45,8 @@ def read_rows(step, core, constants):
     tile, within = np.divmod(row, core.tile_rows)
     place = (tile * depth + at - at % piece) * core.tile_rows + within * piece + at % piece
     stored = weights_of(layer, constants)[place].astype(np.int64)
-    return stored if layer.wide else (stored - core.weight_offset + 128) % 256 - 128
+    unit = 256 if layer.wide else 1
+    return (stored + (128 - core.weight_offset) * unit) % (256 * unit) - 128 * unit
 
 
 @settings(max_examples=40)

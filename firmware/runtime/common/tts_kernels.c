@@ -31,7 +31,7 @@ TTS_INLINE void tts_copy_row(int16_t *restrict row, const void *weights, int32_t
     ptrdiff_t at = (index - within) * depth + within * piece;
     for (const int16_t *end = row + depth; row != end; row += piece, at += TTS_TILE_ROWS * piece) {
         for (int32_t i = 0; i < piece; i++) {
-            row[i] = wide ? ((const int16_t *)weights)[at + i]
+            row[i] = wide ? (int16_t)(((const uint16_t *)weights)[at + i] - 256 * TTS_WEIGHT_OFFSET)
                           : (int8_t)(((const uint8_t *)weights)[at + i] - TTS_WEIGHT_OFFSET);
         }
     }
@@ -167,11 +167,8 @@ void tts_standardize(int32_t *sums, const int16_t *input, int32_t count, uint32_
 #ifndef TTS_TUNED_LOOK_UP
 void tts_look_up(int16_t *output, const int16_t *input, int32_t count, const int16_t *middle,
                  int32_t shift) {
-    const int32_t mask = ((int32_t)1 << shift) - 1, half = (mask + 1) / 2;
     for (int32_t i = 0; i < count; i++) {
-        const int16_t *entry = middle + (input[i] >> shift);
-        const int32_t rise = (entry[1] - entry[0]) * (input[i] & mask);
-        output[i] = (int16_t)(entry[0] + ((rise + half) >> shift));
+        output[i] = tts_interpolate(input[i], middle, shift);
     }
 }
 #endif

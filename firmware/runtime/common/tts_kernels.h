@@ -13,8 +13,8 @@
 #endif
 
 /* Weights come in tiles of TTS_TILE_ROWS rows. A tile gives TTS_TILE_DEPTH weights of each row in
- * turn, or TTS_WIDE_TILE_DEPTH of int16, until the rows end. int8 weights have TTS_WEIGHT_OFFSET
- * added, modulo 256. */
+ * turn, or TTS_WIDE_TILE_DEPTH of int16, until the rows end. Each weight's top byte has
+ * TTS_WEIGHT_OFFSET added, modulo 256. */
 typedef struct {
     const void *weights;
     const int16_t *input;
@@ -76,6 +76,14 @@ void tts_standardize(int32_t *sums, const int16_t *input, int32_t count, uint32_
  * neighbours differ by less than 2^15. */
 void tts_look_up(int16_t *output, const int16_t *input, int32_t count, const int16_t *middle,
                  int32_t shift);
+
+/* The same for one value. */
+TTS_INLINE int16_t tts_interpolate(int32_t value, const int16_t *middle, int32_t shift) {
+    const int32_t spacing = (int32_t)1 << shift;
+    const int16_t *entry = middle + (value >> shift);
+    const int32_t rise = (entry[1] - entry[0]) * (value & (spacing - 1));
+    return (int16_t)(entry[0] + ((rise + spacing / 2) >> shift));
+}
 
 /* The slope is Q15, and not negative. */
 void tts_leaky(int16_t *output, const int16_t *input, int32_t count, int32_t slope);

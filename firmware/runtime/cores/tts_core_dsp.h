@@ -13,10 +13,12 @@
 #define TTS_TUNED_RESCALE
 #define TTS_TUNED_DEPTHWISE
 #define TTS_TUNED_MOMENTS
+#define TTS_TUNED_STANDARDIZE
 #define TTS_TUNED_LEAKY
 #define TTS_TUNED_ADD
 #ifdef __ARM_FEATURE_UNALIGNED
 #define TTS_TUNED_LOOK_UP
+#define TTS_TUNED_OVERLAP
 #endif
 #include "tts_core_arm.h"
 #ifndef TTS_KEEP_R9

@@ -1,4 +1,4 @@
-/* The inverse FFT's main pass. Compilers spill its fourteen registers. */
+/* The inverse FFT's main pass, whose fourteen registers compilers spill, and the overlap. */
 #include "tts_spectral.h"
 
 #if defined(TTS_CORE_DSP) && defined(TTS_TUNED_RADIX4_PASS)
@@ -58,6 +58,54 @@ void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddle
     for (tts_complex_t *group = points; group != points + TTS_POINTS; group += 4 * span) {
         tts_join_group(group, span * (int32_t)sizeof *points, twiddles);
     }
+}
+
+#endif
+
+#if defined(TTS_CORE_DSP) && defined(TTS_TUNED_OVERLAP)
+
+// clang-format off
+/* Each windows two samples. One load fetches both of their factors, in either direction. */
+#define TTS_ADD_PENDING(a, b, first, second, step)                                                 \
+    "ldr lr, [r2], #" step ";  ldrd r8, r10, [r1], #8                           \n"                \
+    "smlaw" first " " a ", " a ", lr, r8;  smlaw" second " " b ", " b ", lr, r10 \n"
+#define TTS_ADD_NOTHING(a, b, first, second, step)                                                 \
+    "ldr lr, [r2], #" step "                                                    \n"                \
+    "smulw" first " " a ", " a ", lr;  smulw" second " " b ", " b ", lr         \n"
+
+#define TTS_FORWARD(window_two)                                                                    \
+    window_two("r4", "r5", "b", "t", "4") window_two("r6", "r7", "b", "t", "4")
+#if TTS_WINDOW_STEP < 0
+#define TTS_TURN_BACK "subs r2, #2 \n"
+#define TTS_SECOND_HALF(window_two)                                                                \
+    window_two("r4", "r5", "t", "b", "-4") window_two("r6", "r7", "t", "b", "-4")
+#else
+#define TTS_TURN_BACK
+#define TTS_SECOND_HALF TTS_FORWARD
+#endif
+
+/* r0: the frame, r1: pending samples, r2: the window, r3: the output. */
+#define TTS_QUARTER(window_four)                                                                   \
+    "add r12, r0, #4 * " TTS_NUMERAL(TTS_HOP) "                                 \n"                \
+    "1: ldm r0!, {r4-r7} \n" window_four "stm r3!, {r4-r7};  cmp r0, r12;  bne 1b \n"
+
+TTS_ASSEMBLY static void tts_overlap_with(TTS_IN_REGISTER int32_t *frame,
+                                          TTS_IN_REGISTER int32_t *pending,
+                                          TTS_IN_REGISTER const int16_t *window) {
+    __asm__ volatile(
+        "push {r4-r8, r10, lr};  mov r3, r0                                     \n"
+        TTS_QUARTER(TTS_FORWARD(TTS_ADD_PENDING))
+        "sub r3, r1, #4 * " TTS_NUMERAL(TTS_HOP) "                              \n"
+        TTS_QUARTER(TTS_FORWARD(TTS_ADD_PENDING))
+        TTS_TURN_BACK
+        TTS_QUARTER(TTS_SECOND_HALF(TTS_ADD_PENDING))
+        TTS_QUARTER(TTS_SECOND_HALF(TTS_ADD_NOTHING))
+        "pop {r4-r8, r10, pc}                                                   \n");
+}
+// clang-format on
+
+void tts_overlap(int32_t *frame, int32_t *pending) {
+    tts_overlap_with(frame, pending, tts_window);
 }
 
 #endif

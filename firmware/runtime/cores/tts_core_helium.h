@@ -16,7 +16,7 @@
 #define TTS_TUNED_LEAKY
 #define TTS_TUNED_ADD
 #if TTS_BINS > TTS_HOP /* it skips only high bins */
-#define TTS_TUNED_SPECTRUM
+#define TTS_TUNED_JOIN_BINS
 #endif
 #define TTS_TUNED_FIRST_PASS
 #define TTS_TUNED_RADIX4_PASS

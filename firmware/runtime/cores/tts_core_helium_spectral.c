@@ -7,10 +7,7 @@
 
 /* clang-format off */
 
-#ifdef TTS_TUNED_SPECTRUM
-/* The masks and shifts below are for these formats. */
-typedef char tts_formats_fit_the_masks[TTS_OCTAVE == 1 << 10 && TTS_TURN == 1 << 11 ? 1 : -1];
-
+#ifdef TTS_TUNED_JOIN_BINS
 /* Turns four attenuations and phases into the parts of four bins, in the same registers. */
 #define TTS_MAKE_BINS(re, im)                                                                      \
     "vqshlu.s32 " #re ", " #re ", #0\n" /* zero, if negative */                                    \
@@ -41,25 +38,10 @@ typedef char tts_formats_fit_the_masks[TTS_OCTAVE == 1 << 10 && TTS_TURN == 1 <<
     "vstrw.32 " #re ", [q6]\n"                                                                     \
     "vstrw.32 " #im ", [q6, #4]\n"
 
-/* The first and the last bin are real, and share a point. */
-TTS_INLINE tts_complex_t tts_end_point(const int16_t *attenuations, const int16_t *phases) {
-    int32_t first, last;
-    __asm__(
-        TTS_GATHER_BINS(q0, q1, "%q[ends]")
-        "vmov %[first], %[last], d0\n"
-        : [first] "=r"(first), [last] "=r"(last)
-        : [attenuations] "r"(attenuations), [phases] "r"(phases), [magnitudes] "r"(tts_magnitudes),
-          [sine] "r"(tts_sine), [cosine] "r"(tts_sine + TTS_TURN / 4),
-          [ends] "w"((uint32x4_t){0, TTS_BINS - 1})
-        : "q0", "q1", "q4", "q5", "q6", "memory");
-    last = TTS_BINS > TTS_POINTS ? last : 0;
-    return (tts_complex_t){(first + last) >> 6, (first - last) >> 6};
-}
-
 /* Joins the high bins in q2 and q3 with the next four low ones. The even part goes to q0 and q1,
  * and the odd part is turned into q2 and q3. With a factor in the top half of its lane, vmulh is
  * tts_scale. */
-#define TTS_JOIN_BINS                                                                              \
+#define TTS_JOIN_FOUR                                                                              \
     "sub %[to_high], #4\n"                                                                         \
     "vldrh.s32 q0, [%[attenuations]], #8\n"                                                        \
     "vldrh.u32 q1, [%[phases]], #8\n"                                                              \
@@ -98,8 +80,7 @@ TTS_INLINE tts_complex_t tts_end_point(const int16_t *attenuations, const int16_
 #define TTS_SILENT_TURNS (TTS_BINS < TTS_POINTS ? (TTS_POINTS - TTS_BINS) / 4 : 0)
 
 /* Takes four bins from each end at a time, with real and imaginary parts in separate vectors. */
-void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int16_t *phases) {
-    points[0] = tts_end_point(attenuations, phases);
+void tts_join_bins(tts_complex_t *points, const int16_t *attenuations, const int16_t *phases) {
     /* Widening loads need low registers and vddup an even one, and at -O0 GCC finds too few. */
     register tts_complex_t *output __asm__("r0") = points;
     register const int16_t *low_attenuations __asm__("r1") = attenuations + 1;
@@ -117,13 +98,13 @@ void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int1
             "vmov.i32 q2, #0\n"
             "vmov.i32 q3, #0\n"
             "sub %[to_high], #4\n"
-            TTS_JOIN_BINS)
+            TTS_JOIN_FOUR)
 #endif
         "mov lr, %[heard]\n"
         TTS_REPEAT_LR(
             "vddup.u32 q4, %[to_high], #1\n"
             TTS_GATHER_BINS(q2, q3, "q4")
-            TTS_JOIN_BINS)
+            TTS_JOIN_FOUR)
         : [attenuations] "+&r"(low_attenuations), [phases] "+&r"(low_phases), [order] "+&r"(order),
           [to_high] "+&r"(to_high), [angle] "+&r"(angle)
         : [points] "r"(output), [magnitudes] "r"(magnitudes), [sine] "r"(sine),

@@ -26,10 +26,13 @@
 #define TTS_TUNED_RESCALE
 #define TTS_TUNED_DEPTHWISE
 #define TTS_TUNED_MOMENTS
+#define TTS_TUNED_STANDARDIZE
 #define TTS_TUNED_LOOK_UP
 #define TTS_TUNED_LEAKY
 #define TTS_TUNED_ADD
 #define TTS_TUNED_RADIX4_PASS
+#define TTS_TUNED_OVERLAP
+#define TTS_TUNED_FINISH
 
 /* MULSH. */
 TTS_INLINE int32_t tts_scale(int32_t value, int32_t factor) {

@@ -168,6 +168,22 @@ void tts_moments(tts_moments_t *moments, const int16_t *input, int32_t count) {
     moments->squares = squares;
 }
 
+void tts_standardize(int32_t *sums, const int16_t *input, int32_t count, uint32_t gain,
+                     uint32_t offset) {
+    int32_t a, b;
+    __asm__ volatile(
+        TTS_LOOP(turns,
+            TTS_LOAD_PAIR(a, b, input)
+            TTS_BOTH(mull, "%[gain]", "%[gain]")
+            TTS_BOTH(sub, "%[offset]", "%[offset]")
+            "s32i   %[a], %[sum], 0\n"
+            "s32i   %[b], %[sum], 4\n"
+            "addi   %[sum], %[sum], 8\n")
+        : [input] "+&r"(input), [sum] "+&r"(sums), [a] "=&r"(a), [b] "=&r"(b)
+        : [turns] "r"(count >> 1), [gain] "r"(gain), [offset] "r"(offset)
+        : "memory");
+}
+
 void tts_look_up(int16_t *output, const int16_t *input, int32_t count, const int16_t *middle,
                  int32_t shift) {
     const int32_t spacing = (int32_t)1 << shift;

@@ -1,4 +1,4 @@
-/* The radix-4 butterfly, which a compiler does not fit into the registers. */
+/* The inverse STFT as hardware loops. A compiler does not fit the butterfly into the registers. */
 #include "tts_spectral.h"
 
 #ifdef TTS_CORE_MAC16
@@ -65,6 +65,67 @@ void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddle
             : [span] "r"(span)
             : "memory");
     }
+}
+
+/* Windows sample `at` of the turn's four, and leaves it in t. */
+#define TTS_WINDOWED(at)                                                                           \
+    "l16si  %[s], %[window], %[lowest] + " #at " * %[step]\n"                                      \
+    "l32i   %[t], %[frame], 4 * " #at "\n"                                                         \
+    "slli   %[s], %[s], 16\n"
+#define TTS_ADD_PENDING(at)                                                                        \
+    TTS_WINDOWED(at)                                                                               \
+    "l32i   %[r], %[pending], 4 * " #at "\n"                                                       \
+    TTS_OP(mulsh, t, t, s) TTS_OP(add, t, t, r)                                                    \
+    "s32i   %[t], %[output], 4 * " #at "\n"
+#define TTS_ADD_NOTHING(at)                                                                        \
+    TTS_WINDOWED(at) TTS_OP(mulsh, t, t, s) "s32i %[t], %[output], 4 * " #at "\n"
+
+/* Loads take no negative offsets, so `window` points at the lowest of a turn's four factors. */
+#define TTS_QUARTER(sample, direction)                                                             \
+    __asm__ volatile(                                                                              \
+        TTS_LOOP(turns,                                                                            \
+            sample(0) sample(1) sample(2) sample(3)                                                \
+            "addi   %[window], %[window], 4 * %[step]\n"                                           \
+            "addi   %[frame], %[frame], 16\n"                                                      \
+            "addi   %[pending], %[pending], 16\n"                                                  \
+            "addi   %[output], %[output], 16\n")                                                   \
+        : [window] "+&r"(window), [frame] "+&r"(frame), [pending] "+&r"(next_pending),             \
+          [output] "+&r"(output), [r] "=&r"(r), [s] "=&r"(s), [t] "=&r"(t)                         \
+        : [turns] "r"(TTS_HOP / 4), [step] "i"(2 * (direction)),                                   \
+          [lowest] "i"((direction) < 0 ? 6 : 0)                                                    \
+        : "memory")
+
+void tts_overlap(int32_t *frame, int32_t *pending) {
+    const int16_t *window = tts_window;
+    int32_t *output = frame, *next_pending = pending, r, s, t;
+    TTS_QUARTER(TTS_ADD_PENDING, 1);
+    output = pending;
+    TTS_QUARTER(TTS_ADD_PENDING, 1);
+    window -= TTS_WINDOW_STEP < 0 ? 3 : 0;
+    TTS_QUARTER(TTS_ADD_PENDING, TTS_WINDOW_STEP);
+    TTS_QUARTER(TTS_ADD_NOTHING, TTS_WINDOW_STEP);
+}
+
+int32_t tts_finish(int16_t *pcm, const int32_t *samples, int32_t count, int32_t dc,
+                   int32_t volume) {
+    int32_t s, t;
+    __asm__ volatile(
+        TTS_LOOP(count,
+            "l32i   %[s], %[sample], 0\n"
+            "addi   %[sample], %[sample], 4\n"
+            TTS_OP(max, s, s, lowest) TTS_OP(min, s, s, highest)
+            "slli   %[s], %[s], 4\n"
+            TTS_OP(sub, s, s, dc) TTS_OP(mulsh, t, s, leak) TTS_OP(mulsh, s, s, volume)
+            TTS_OP(add, dc, dc, t) TTS_OP(add, s, s, half)
+            "srai   %[s], %[s], 8\n"
+            "clamps %[s], %[s], 15\n"
+            "s16i   %[s], %[pcm], 0\n"
+            "addi   %[pcm], %[pcm], 2\n")
+        : [sample] "+&r"(samples), [pcm] "+&r"(pcm), [dc] "+&r"(dc), [s] "=&r"(s), [t] "=&r"(t)
+        : [count] "r"(count), [lowest] "r"(-(1 << 25)), [highest] "r"((1 << 25) - 1),
+          [leak] "r"(TTS_DC_LEAK * 65536), [volume] "r"(volume * 65536), [half] "r"(128)
+        : "memory");
+    return dc;
 }
 
 // clang-format on

@@ -10,7 +10,7 @@ void tts_multiply(const tts_product_t *product) {
     int32_t *words = product->work;
     tts_panel_t panel;
     panel.words = words;
-    panel.code_skipped = skipped * (wide ? TTS_WIDE_STEP_BYTES : TTS_NARROW_STEP_BYTES);
+    panel.code_skipped = skipped * TTS_STEP_BYTES;
     panel.weights_skipped = skipped * TTS_TILE_ROWS * (wide ? 2 : 1);
     for (int32_t column = 0; column < product->columns; column += 4) {
         const int16_t *input = product->input + column * product->stride;
@@ -19,7 +19,7 @@ void tts_multiply(const tts_product_t *product) {
             tts_widen(words + 4 * at, input, product->stride, length, panel.starts);
         }
         for (int32_t i = 0; TTS_WEIGHT_OFFSET && i < 4; i++) {
-            panel.starts[i] *= wide ? 0 : (uint32_t)-TTS_WEIGHT_OFFSET;
+            panel.starts[i] *= 0 - ((uint32_t)TTS_WEIGHT_OFFSET << 8 * wide);
         }
         panel.sums = product->sums + column * TTS_BLOCK_ROWS;
         panel.sums_end = panel.sums + product->rows;

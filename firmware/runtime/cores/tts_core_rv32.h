@@ -10,6 +10,9 @@
 #define TTS_TUNED_MULTIPLY
 #define TTS_TUNED_RESCALE
 #define TTS_TUNED_DEPTHWISE
+#define TTS_TUNED_MOMENTS
+#define TTS_TUNED_STANDARDIZE
+#define TTS_TUNED_LOOK_UP
 #define TTS_SCALAR_LOOPS
 
 /* One MULH replaces six instructions. */

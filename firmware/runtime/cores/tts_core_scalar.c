@@ -62,4 +62,37 @@ void tts_depthwise(int32_t *sums, const int16_t *input, const int16_t *weights, 
     }
 }
 
+void tts_moments(tts_moments_t *moments, const int16_t *input, int32_t count) {
+    int32_t sum = count & 1 ? input[count - 1] : 0;
+    uint64_t squares = (uint32_t)(sum * sum);
+    for (const int16_t *end = input + (count & ~1); input != end; input += 2) {
+        sum += input[0] + input[1];
+        squares += (uint32_t)(input[0] * input[0]) + (uint32_t)(input[1] * input[1]);
+    }
+    moments->sum = sum;
+    moments->squares = squares;
+}
+
+void tts_standardize(int32_t *sums, const int16_t *input, int32_t count, uint32_t gain,
+                     uint32_t offset) {
+    const int32_t *end = sums + count;
+    do {
+        TTS_EACH_IN_GROUP(i) {
+            sums[i] = (int32_t)((uint32_t)input[i] * gain - offset);
+        }
+        input += TTS_GROUP;
+    } while ((sums += TTS_GROUP) != end);
+}
+
+void tts_look_up(int16_t *output, const int16_t *input, int32_t count, const int16_t *middle,
+                 int32_t shift) {
+    const int16_t *end = input + count;
+    do {
+        TTS_EACH_IN_GROUP(i) {
+            output[i] = tts_interpolate(input[i], middle, shift);
+        }
+        output += TTS_GROUP;
+    } while ((input += TTS_GROUP) != end);
+}
+
 #endif

@@ -48,7 +48,7 @@ TTS_ASSEMBLY void tts_widen(TTS_IN_REGISTER int32_t *words, TTS_IN_REGISTER cons
              "4:                                                                \n")
 // clang-format on
 
-/* Only unsigned loads take a constant offset, so int8 weights are stored with 128 added. */
+/* Only unsigned loads take a constant offset, so weights are stored with an offset added. */
 TTS_ASSEMBLY void tts_multiply_narrow(TTS_IN_REGISTER tts_panel_t *panel,
                                       TTS_IN_REGISTER const void *weights,
                                       TTS_IN_REGISTER const int32_t *words_end) {
@@ -58,7 +58,7 @@ TTS_ASSEMBLY void tts_multiply_narrow(TTS_IN_REGISTER tts_panel_t *panel,
 TTS_ASSEMBLY void tts_multiply_wide(TTS_IN_REGISTER tts_panel_t *panel,
                                     TTS_IN_REGISTER const void *weights,
                                     TTS_IN_REGISTER const int32_t *words_end) {
-    TTS_MULTIPLY_ROWS("ldrh r3, [r1, #.L.tts_at];  sxth r3, r3", 2);
+    TTS_MULTIPLY_ROWS("ldrh r3, [r1, #.L.tts_at]", 2);
 }
 
 #endif

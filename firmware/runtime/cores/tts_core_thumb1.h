@@ -8,10 +8,15 @@
 #define TTS_TUNED_SATURATE
 #define TTS_TUNED_RESCALE
 #define TTS_TUNED_DEPTHWISE
+#define TTS_TUNED_MOMENTS
+#define TTS_TUNED_STANDARDIZE
 #define TTS_TUNED_LOOK_UP
+#define TTS_TUNED_OVERLAP
+#if TTS_BINS > TTS_HOP /* it skips only high bins */
+#define TTS_TUNED_JOIN_BINS
+#endif
 #define TTS_PANEL_STEPS 32
-#define TTS_NARROW_STEP_BYTES 20
-#define TTS_WIDE_STEP_BYTES 22
+#define TTS_STEP_BYTES 20
 #include "tts_core_arm.h"
 #ifndef TTS_KEEP_R9
 #define TTS_TUNED_RADIX4_PASS

@@ -4,6 +4,8 @@
 
 #ifdef TTS_CORE_THUMB1
 
+typedef char tts_squares_are_at_8[__builtin_offsetof(tts_moments_t, squares) == 8 ? 1 : -1];
+
 /* What the assembly loads, in this order. */
 typedef struct {
     const int32_t *sums, *biases;
@@ -79,6 +81,31 @@ TTS_ASSEMBLY void tts_look_up(TTS_IN_REGISTER int16_t *output, TTS_IN_REGISTER c
              "   ldrsh r7, [r3, r5];  adds r5, #2;  ldrsh r5, [r3, r5]          \n" /* entries */
              "   subs r5, r7;  muls r5, r6;  add r5, r12;  asrs r5, r4          \n" /* the rise */
              "   adds r5, r7;  strh r5, [r0, r2];  adds r2, #2;  bne 1b         \n");
+}
+
+/* r3: the sum, r4 and r5: the squares' 64 bits. Two squares fit 32, so they are added first. An
+ * odd last value starts the sums. */
+TTS_ASSEMBLY void tts_moments(TTS_IN_REGISTER tts_moments_t *moments,
+                              TTS_IN_REGISTER const int16_t *input, TTS_IN_REGISTER int32_t count) {
+    TTS_BODY("   lsrs r6, r2, #1;  lsls r6, #2;  adds r6, r1;  mov r12, r6      \n"
+             "   lsls r6, r2, #1;  subs r6, #2;  ldrsh r3, [r1, r6]             \n"
+             "   lsls r2, #31;  asrs r2, #31;  ands r3, r2                      \n"
+             "   movs r4, r3;  muls r4, r3;  movs r5, #0;  movs r2, #0;  b 2f   \n"
+             "1: ldm r1!, {r7};  sxth r6, r7;  asrs r7, #16                     \n"
+             "   adds r3, r6;  adds r3, r7;  muls r6, r6;  muls r7, r7          \n"
+             "   adds r6, r7;  adds r4, r6;  adcs r5, r2                        \n"
+             "2: cmp r1, r12;  bne 1b                                           \n"
+             "   str r3, [r0];  str r4, [r0, #8];  str r5, [r0, #12]            \n");
+}
+
+TTS_ASSEMBLY void tts_standardize(TTS_IN_REGISTER int32_t *sums,
+                                  TTS_IN_REGISTER const int16_t *input,
+                                  TTS_IN_REGISTER int32_t count, TTS_IN_REGISTER uint32_t gain,
+                                  TTS_IN_REGISTER uint32_t offset) {
+    TTS_BODY("   ldr r4, " TTS_FIFTH_ARGUMENT "                                 \n"
+             "1: ldm r1!, {r6};  sxth r5, r6;  asrs r6, #16                     \n"
+             "   muls r5, r3;  muls r6, r3;  subs r5, r4;  subs r6, r4          \n"
+             "   stm r0!, {r5, r6};  subs r2, #2;  bne 1b                       \n");
 }
 
 /* Two channels a word. r8: the first tap's offset, r12: a tap's bytes, r10 and r11: the sums, lr:

@@ -8,16 +8,18 @@
 #define TTS_TUNED_SCALE_ADD
 #define TTS_TUNED_RESCALE
 #define TTS_TUNED_DEPTHWISE
+#define TTS_TUNED_MOMENTS
+#define TTS_TUNED_STANDARDIZE
+#define TTS_TUNED_LOOK_UP
 #define TTS_SCALAR_LOOPS
 #define TTS_PANEL_STEPS 16
 #include "tts_core_arm.h"
 #ifndef TTS_KEEP_R9
 #define TTS_TUNED_RADIX4_PASS
-#define TTS_NARROW_STEP_BYTES 44
+#define TTS_STEP_BYTES 44
 #else
-#define TTS_NARROW_STEP_BYTES 48
+#define TTS_STEP_BYTES 48
 #endif
-#define TTS_WIDE_STEP_BYTES TTS_NARROW_STEP_BYTES
 #include "tts_core_panel.h"
 
 /* SMULL would take fewer instructions, but up to five cycles on the Cortex-M3. */

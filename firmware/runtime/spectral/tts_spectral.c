@@ -37,7 +37,6 @@ TTS_INLINE void tts_butterfly(tts_complex_t *a, tts_complex_t *b, tts_complex_t 
     *d = tts_minus(even_step, odd_step);
 }
 
-#ifndef TTS_TUNED_SPECTRUM
 /* The tables hold one octave of magnitudes and half a turn of phases. In the other half of the
  * turn, the magnitude's bits are inverted: that is nearly its negative, and cheaper. */
 TTS_INLINE tts_complex_t tts_bin(const int16_t *attenuations, const int16_t *phases,
@@ -54,12 +53,8 @@ TTS_INLINE tts_complex_t tts_bin(const int16_t *attenuations, const int16_t *pha
                            magnitude * sine[0] >> octaves};
 }
 
-/* Bins at equal distances from the two ends make two points. The end bins are real, and share
- * one. */
-void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int16_t *phases) {
-    const int32_t first = tts_bin(attenuations, phases, 0).re;
-    const int32_t last = tts_bin(attenuations, phases, TTS_POINTS).re;
-    points[0] = tts_shifted((tts_complex_t){first + last, first - last}, 6);
+#ifndef TTS_TUNED_JOIN_BINS
+void tts_join_bins(tts_complex_t *points, const int16_t *attenuations, const int16_t *phases) {
     for (int32_t low = 1; low <= TTS_POINTS / 2; low++) {
         const tts_complex_t a = tts_bin(attenuations, phases, low);
         const tts_complex_t b = tts_conjugate(tts_bin(attenuations, phases, TTS_POINTS - low));
@@ -73,6 +68,14 @@ void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int1
     }
 }
 #endif
+
+/* The two end bins are real, and share a point. */
+void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int16_t *phases) {
+    const int32_t first = tts_bin(attenuations, phases, 0).re;
+    const int32_t last = tts_bin(attenuations, phases, TTS_POINTS).re;
+    points[0] = tts_shifted((tts_complex_t){first + last, first - last}, 6);
+    tts_join_bins(points, attenuations, phases);
+}
 
 #ifndef TTS_TUNED_FIRST_PASS
 /* Rotates by an eighth of a turn. */

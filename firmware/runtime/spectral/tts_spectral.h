@@ -24,6 +24,12 @@ typedef struct {
  * place for the passes below: see tts_point_order in the compiler's tables.py. */
 void tts_spectrum(tts_complex_t *points, const int16_t *attenuations, const int16_t *phases);
 
+/* The loop of tts_spectrum: each two bins at equal distances from the ends make two points. */
+void tts_join_bins(tts_complex_t *points, const int16_t *attenuations, const int16_t *phases);
+
+/* The tuned versions' masks and shifts are for these formats. */
+typedef char tts_formats_fit_the_masks[TTS_OCTAVE == 1 << 10 && TTS_TURN == 1 << 11 ? 1 : -1];
+
 /* 64 transforms of TTS_FIRST_SPAN points each. */
 void tts_first_pass(tts_complex_t *points);
 

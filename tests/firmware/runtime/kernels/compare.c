@@ -89,6 +89,9 @@ static bool multiply(void) {
     if (product.wide) {
         const int32_t largest = tts_min(65535 / depth, INT16_MAX);
         fill(weights, product.rows * depth, -largest, largest);
+        for (int32_t i = 0; TTS_WEIGHT_OFFSET && i < product.rows * depth; i++) {
+            weights[i] = (int16_t)(weights[i] + 256 * TTS_WEIGHT_OFFSET);
+        }
     } else {
         for (int32_t i = 0, style = between(0, 6); i < product.rows * depth; i++) {
             ((uint8_t *)weights)[i] = (uint8_t)(value(style, -127, 127) + TTS_WEIGHT_OFFSET);

@@ -16,6 +16,7 @@
 #define tts_radix4_pass portable_radix4_pass
 #define tts_last_passes portable_last_passes
 #define tts_mend_edge portable_mend_edge
+#define tts_join_bins portable_join_bins
 #define tts_overlap portable_overlap
 #define tts_finish portable_finish
 #include "tts_kernels.c"
