@@ -19,8 +19,8 @@ _NARROW_RECORD_BYTES, _WIDE_RECORD_BYTES = 44, 60  # sizeof(tts_layer_t)
 _SYNTHESIS_CODE_BYTES = 5 * 1024
 _LAYER_CODE_BYTES = 5 * 1024
 
-_FRAMES_A_PASS = (32, 16, 12, 8, 4, 2, 1)
-_WAVE_FRAMES_A_PASS = (16, 8, 4, 2, 1)
+_FRAMES_A_PASS = (32, 28, 24, 16, 12, 8, 6, 4, 2, 1)
+_WAVE_FRAMES_A_PASS = (16, 14, 12, 8, 6, 4, 2, 1)
 # An upsampling wave stage has hundreds of columns a frame, so it needs fewer frames.
 _USUAL_WITH_SYNTHESIS = Passes(16, 4)
 _USUAL_WITHOUT = Passes(16, 2)
@@ -96,7 +96,7 @@ def choose_plan(
     def plan(passes: Passes) -> Plan:
         return make_plan(model.graph, model.stages, target.core.kernels, passes, extras)
 
-    plans = [plan(Passes(f, w)) for f in _FRAMES_A_PASS for w in _WAVE_FRAMES_A_PASS if w <= f]
+    plans = [plan(Passes(f, w)) for f in _FRAMES_A_PASS for w in _WAVE_FRAMES_A_PASS if f % w == 0]
     constants = pack_constants(plans[0])
     smallest = min(plan.arena_bytes for plan in plans) + STACK_BYTES
     if ram is not None and ram < smallest:

@@ -41,7 +41,7 @@ class Extras:
 NO_EXTRAS = Extras()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)  # its inputs nest as deep as the network
 class Step:
     """A layer's place in time and in the arena."""
 

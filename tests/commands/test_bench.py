@@ -28,6 +28,7 @@ TOY_HEADER = """
 #include <stdint.h>
 #define TOY_ARENA_BYTES 64
 #define TOY_MAX_TOKENS 207
+#define TOY_FRAME_SAMPLES 256
 typedef struct { int left, done; } toy_t;
 toy_t *toy_init(void *arena, size_t bytes);
 int toy_begin(toy_t *toy, const uint8_t *ids, size_t count, const void *options);
@@ -241,6 +242,13 @@ def test_the_real_engines_layers_add_up(starter_on_m4):
 
 
 @pytest.mark.emulator
+def test_no_call_is_long_for_a_caller_that_steps(starter_on_m4):
+    for cost in starter_on_m4[1].utterances.values():
+        assert 40_000 < cost.longest_call <= 64_000
+        assert cost.per_second < cost.stepped_per_second <= 1.02 * cost.per_second
+
+
+@pytest.mark.emulator
 def test_a_board_reports_its_own_count(starter_on_m4):
     build, result = starter_on_m4
     with emulated_port(build) as port:
@@ -258,6 +266,7 @@ def test_a_vocoder_gets_mel_frames(family_build):
     cost = bench(build, utterances=["short"]).utterances["short"]
     assert cost.samples == pytest.approx(24 * 256, abs=256)
     assert cost.checksum != zlib.crc32(bytes(2 * cost.samples))
+    assert cost.longest_call <= 64_000
 
 
 @pytest.mark.emulator

@@ -7,6 +7,7 @@ enum { TTS_PART_SPECTRUM, TTS_PART_TRANSFORM, TTS_PART_OVERLAP, TTS_PART_FINISH 
 
 /* Frames are centred, so the first two blocks are cut, and the third frame completes the first. */
 #define TTS_FIRST_BLOCK 3
+#define TTS_EDGE_COST (88 * TTS_HOP) /* to correct the first or the last block */
 
 /* Counts the block at the start of the frame's buffer, and offers it unless it is cut. */
 static void tts_complete_block(tts_t *engine) {
@@ -42,7 +43,8 @@ static void tts_add_frame(tts_t *engine) {
         tts_trace(TTS_LAYER_COUNT + TTS_PART_TRANSFORM, NULL, 0, 1);
         synthesis->part++;
     }
-    if (synthesis->part == TTS_PART_OVERLAP && tts_pay(engine, 20 * TTS_POINTS)) {
+    const int32_t edge_cost = synthesis->frames < TTS_FIRST_BLOCK ? TTS_EDGE_COST : 0;
+    if (synthesis->part == TTS_PART_OVERLAP && tts_pay(engine, 14 * TTS_POINTS + edge_cost)) {
         if (synthesis->frames == 0) {
             memset(pending, 0, 3 * TTS_HOP * sizeof *pending);
         }
@@ -63,7 +65,7 @@ int32_t tts_emit(tts_t *engine, int16_t *pcm, int32_t capacity, int32_t gain, in
             tts_add_frame(engine);
         } else if (synthesis->ended || !tts_finished(engine, TTS_STAGE_WAVE)) {
             return TTS_USED_UP;
-        } else if (tts_pay(engine, 20 * TTS_HOP)) {
+        } else if (tts_pay(engine, TTS_EDGE_COST)) {
             memcpy(block, tts_at(engine, TTS_PENDING_OFFSET), TTS_HOP * sizeof *block);
             synthesis->ended = true;
             tts_complete_block(engine);

@@ -1,5 +1,5 @@
 /* Makes any calls, in any order, on two engines that must agree: one in an unaligned arena of
- * exactly the stated size, read in pieces, and one read whole. */
+ * exactly the stated size, stepped and read in pieces, and one read whole. */
 #include "tts.h"
 
 #include <assert.h>
@@ -22,6 +22,11 @@ static void read_both(tts_t *pieces, tts_t *whole) {
     size_t done = 0;
     while (done < wanted) {
         const size_t capacity = wanted - done < step ? wanted - done : step;
+#ifndef TTS_MELS /* steps change how many frames a push takes, so the two would part ways */
+        for (unsigned steps = next() % 32; steps > 0; steps--) {
+            assert(tts_step(pieces) >= 0);
+        }
+#endif
         int16_t *pcm = malloc(capacity * sizeof *pcm);
         const int got = tts_read(pieces, pcm, capacity);
         assert(got >= 0 && memcmp(pcm, expected + done, (size_t)got * sizeof *pcm) == 0);
@@ -70,13 +75,14 @@ static void feed(tts_t *first, tts_t *second) {
                          : stranger                                       ? TTS_ERROR_ID
                          : in_range                                       ? 0
                                                                           : TTS_ERROR_OPTION;
+    assert(tts_check(ids, count, &options) == expected);
     assert(tts_begin(first, ids, count, &options) == expected);
     assert(tts_begin(NULL, ids, count, NULL) == TTS_ERROR_ARGUMENT);
     assert(tts_begin(first, NULL, TTS_MIN_TOKENS, NULL) == TTS_ERROR_ARGUMENT);
     if (expected == 0) { /* a refused call must change nothing, so only one engine sees it */
         assert(tts_begin_in_steps(second, ids, count, &options) == 0);
         for (unsigned steps = next() % 4; steps > 0; steps--) {
-            assert(tts_step(second) >= 0 && tts_step(first) == 0);
+            assert(tts_step(second) >= 0);
         }
         assert(tts_duration(first, count - 1) > 0);
         assert(tts_duration(first, count) == TTS_ERROR_COUNT);

@@ -94,11 +94,11 @@ def test_strange_utterances_never_burst(starter, ids, speed):
     assert loudest[0] <= 1.5 * loudest[1] + 1e-4
 
 
-def test_loud_samples_clip(starter):
+def test_volume_is_a_plain_gain_until_a_peak_needs_the_limiter(starter):
     usual = starter.speak(HELLO).astype(int)
-    loud = starter.speak(HELLO, mcu_gen.Options(volume=400))
-    assert np.abs(usual * 4).max() > 32768
-    assert np.abs(loud - np.clip(usual * 4, -32768, 32767)).max() <= 3
+    for volume in (25, 150):
+        scaled = starter.speak(HELLO, mcu_gen.Options(volume=volume))
+        assert np.abs(scaled - usual * volume / 100).max() <= 1.5
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,39 @@
+"""The estimates, and the plan that they choose."""
+
+from dataclasses import replace
+
+import pytest
+
+from mcu_gen.compiler.cost import Cost, choose_plan, manifest_load
+from mcu_gen.targets import find_target
+from runtime_rig import sketch
+
+ESP32 = find_target("esp32")
+
+
+def cost_on(target, ram=None):
+    return choose_plan(sketch("starter"), target, ram)[2]
+
+
+def test_waiting_for_flash_takes_its_share_of_the_time():
+    core = replace(ESP32.core, cycles_per_instruction=2.0)
+    target = replace(ESP32, core=core, clock_mhz=200, flash_mb_per_s=8.0)
+    cost = Cost(0, 0, 0, instructions=30e6, bytes_read=1.5e6, bytes_refetched=0.5e6)
+    assert cost.real_time_mhz(replace(target, flash_mb_per_s=None)) == 60
+    assert cost.real_time_mhz(target) == 80
+    assert cost.real_time_mhz(replace(target, flash_mb_per_s=2.0)) is None
+    assert manifest_load(target, cost.estimates(target)) == pytest.approx(0.3 + 0.25)
+    assert manifest_load(replace(target, clock_mhz=None), cost.estimates(target)) is None
+
+
+def test_weights_push_code_and_tables_out_of_a_small_cache():
+    small, usual = (cost_on(replace(ESP32, flash_cache_bytes=size)) for size in (8192, 32768))
+    assert small.bytes_refetched > 2 * usual.bytes_refetched > 0
+    assert small.real_time_mhz(ESP32) > usual.real_time_mhz(ESP32)
+    assert cost_on(replace(ESP32, engine_in_ram=True)).bytes_refetched == 0
+
+
+def test_more_ram_buys_less_flash_traffic():
+    cost = cost_on(ESP32, 52_000)
+    assert cost.bytes_read < 1.3e6 < cost_on(ESP32).bytes_read / 2
+    assert cost_on(replace(ESP32, flash_cache_bytes=None), 52_000).bytes_read > 1.5e6

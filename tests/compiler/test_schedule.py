@@ -1,0 +1,121 @@
+"""Schedules, for every core's layout and any size of pass."""
+
+from itertools import combinations
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mcu_gen.compiler.arena import ALIGNMENT, round_up
+from mcu_gen.compiler.schedule import Extras, Passes, make_plan
+from mcu_gen.targets import kernels
+from runtime_rig import sketch
+
+KERNELS = [value for value in vars(kernels).values() if isinstance(value, kernels.Kernels)]
+FAMILIES = ["nano", "piperlite", "vocos"]
+VECTOR_BYTES = 16
+
+
+def plan_of(family, core, frames, wave, extras=Extras()):  # noqa: B008
+    model = sketch(family)
+    return make_plan(model.graph, model.stages, core, Passes(frames, min(wave, frames)), extras)
+
+
+plans = st.builds(
+    plan_of,
+    st.sampled_from(FAMILIES),
+    st.sampled_from(KERNELS),
+    st.integers(1, 32),
+    st.integers(1, 16),
+    st.builds(Extras, st.sampled_from([None, 32000]), st.sampled_from([0, 40]), st.just(3000)),
+)
+
+
+def columns_read(step, column, index):
+    """The columns of an input that a layer's `column` depends on, by the operator's definition."""
+    op = step.layer.convolution
+    if index or not op:
+        return [column]
+    centre = (column + getattr(op, "crop", 0)) // step.upsample
+    taps = op.weight.shape[1]
+    return [centre + (tap - (taps - 1 - op.lookahead)) * op.dilation for tap in range(taps)]
+
+
+@given(plans)
+@settings(max_examples=40)
+def test_a_layer_finds_the_columns_that_it_depends_on(plan):
+    """The columns that it reads are made, and are still in the source's history."""
+    for step in plan.steps:
+        count = plan.columns(step) * step.upsample
+        for index, source in enumerate(step.inputs):
+            oldest = min(columns_read(step, -step.lag, index))
+            newest = max(columns_read(step, count - 1 - step.lag, index))
+            assert newest < plan.columns(source) * source.upsample - source.lag
+            assert oldest >= -source.lag - source.history
+            assert step.input(index) == source.output + 2 * source.stride * (oldest + source.lag)
+
+
+@given(plans)
+@settings(max_examples=40)
+def test_nothing_is_overwritten_before_its_last_use(plan):
+    """Plays two passes of each stage on an arena whose bytes say who wrote them last."""
+    arena, numbers = np.full(plan.arena_bytes, -1), {step: n for n, step in enumerate(plan.steps)}
+
+    def span(step):
+        size = 2 * plan.columns(step) * step.upsample * step.stride
+        return slice(step.output - step.history_bytes, step.output + size)
+
+    def holds(place, step):
+        return np.all(arena[place] == numbers[step])
+
+    for stage in dict.fromkeys(step.stage for step in plan.steps):
+        steps = [step for step in plan.steps if step.stage == stage]
+        for again in (False, True):
+            for step in steps:
+                assert all(holds(span(source), source) for source in step.inputs)
+                for role, buffer in step.buffers.items():
+                    place = slice(buffer.offset, buffer.end)
+                    if role == "history":
+                        assert not again or holds(place, step)
+                    arena[span(step) if role == "output" else place] = numbers[step]
+    for step in plan.steps:
+        if step.history and step.stage != "duration":
+            assert holds(slice(step.buffers["history"].offset, step.buffers["history"].end), step)
+
+
+@given(plans)
+@settings(max_examples=40)
+def test_buffers_in_use_together_overlap_only_where_the_kernels_allow(plan):
+    allowed = set()
+    for step in plan.steps:
+        sources = [source.buffers["output"] for source in step.inputs]
+        if len(sources) == 2 and step.output == step.input(1):
+            allowed.add(frozenset([step.buffers["output"], sources[1]]))
+        tile = 2 * plan.kernels.tile_columns * step.run_length
+        if "work" in step.buffers and step.buffers["work"].offset + tile == step.input(0):
+            allowed.add(frozenset([step.buffers["work"], sources[0]]))
+    for one, other in combinations(plan.buffers, 2):
+        if one.coexists(other) and frozenset([one, other]) not in allowed:
+            assert min(one.end, other.end) <= max(one.offset, other.offset)
+    assert plan.fixed["state"].offset == 0
+
+
+def test_a_kernel_that_reads_past_its_input_stays_in_the_arena():
+    """It reads whole tiles of columns and whole runs, and may load one vector ahead."""
+    beyond_every_buffer = 0
+    for plan in (plan_of(f, k, n, 1) for f in FAMILIES for k in KERNELS for n in (1, 2, 3, 16)):
+        for step in (step for step in plan.steps if step.layer.kind == "dense"):
+            columns = round_up(plan.columns(step), plan.kernels.tile_columns)
+            values = (columns - 1) * step.inputs[0].stride + (step.runs - 1) * step.run_stride
+            end = step.input(0) + 2 * (values + step.run_length) + VECTOR_BYTES
+            # Up to ALIGNMENT - 1 bytes go to align an arena.
+            assert end <= plan.arena_bytes - (ALIGNMENT - 1)
+            beyond_every_buffer += end > max(buffer.end for buffer in plan.buffers)
+    assert beyond_every_buffer
+
+
+def test_a_readers_workspace_takes_the_bytes_of_the_layers():
+    plain, reading = (
+        plan_of("nano", kernels.DSP, 16, 4, e) for e in (Extras(), Extras(None, 64, 4000))
+    )
+    assert reading.arena_bytes == plain.arena_bytes + 64
