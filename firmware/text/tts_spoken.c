@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#define TTS_SPOKEN_DEPTH 40
+#define TTS_SPOKEN_DEPTH 36
 #define TTS_LONGEST_PAUSE_MS 60000u
 
 /* Offsets in a table's header. All but TTS_RULES_FIRST_LETTER hold addresses. */
@@ -29,13 +29,15 @@ enum {
 
 enum {
     TTS_DO_RETURN,
-    TTS_DO_ENTER,   /* remember the state, for one of the next five */
+    TTS_DO_ENTER,   /* remember the state, for one of the five after the next */
+    TTS_DO_TURN,    /* the same, and read backward */
     TTS_DO_LOOKED,  /* go back to it */
     TTS_DO_PEEKED,  /* go back to its place in the text */
     TTS_DO_MUTED,   /* unsay what was said since */
     TTS_DO_COPIED,  /* say the text that was read since, instead */
     TTS_DO_SWAP,    /* exchange what was said since the last two */
     TTS_DO_REJECT,  /* forget the last choice, and fail */
+    TTS_DO_ACCEPT,  /* forget the last choice, and return */
     TTS_DO_COMPARE, /* flag which is the greater of the two numbers ahead, a symbol apart */
     /* With a byte: */
     TTS_DO_TRY,    /* a choice: on failure, go on so far ahead */
@@ -44,16 +46,21 @@ enum {
     TTS_DO_SET,
     TTS_DO_CLEAR,
     TTS_DO_IF,
+    TTS_DO_MATCH, /* read this symbol */
     /* With an address: */
     TTS_DO_CALL,
     TTS_DO_LIST,
     /* With a length and so many bytes: */
     TTS_DO_SAY,
-    TTS_DO_APPEND,        /* say without a space */
-    TTS_DO_NEXT,          /* the next symbol is in one of these ranges */
-    TTS_DO_RUN,           /* read a least to a most number of symbols in these ranges */
-    TTS_DO_MATCH = 32,    /* from here, read this very character */
-    TTS_DO_SHORTCUT = 128 /* from here, stand for a longer instruction */
+    TTS_DO_APPEND, /* say without a space */
+    TTS_DO_NEXT,   /* the next symbol is in one of these ranges */
+    TTS_DO_ONE,    /* read a symbol in these ranges */
+    TTS_DO_RUN,    /* read a least to a most number of them */
+    /* The first of many one-byte forms: */
+    TTS_DO_SHORT_MATCH = 32, /* of the symbols 32 to 63 */
+    TTS_DO_SHORT_TRY = 64,
+    TTS_DO_SHORT_COMMIT = 112,
+    TTS_DO_SHORTCUT = 128 /* for any instruction, by the header's addresses */
 };
 
 enum {
@@ -97,6 +104,10 @@ static bool tts_is_digit(unsigned symbol) {
     return symbol - '0' < 10;
 }
 
+static bool tts_is_visible(uint32_t byte) {
+    return byte - '!' <= '~' - '!';
+}
+
 static unsigned tts_fold(const tts_matcher_t *m, uint32_t code) {
     const uint8_t *run = tts_address(m, m->rules + TTS_RULES_FOLDS);
     while (run[0]) {
@@ -111,8 +122,7 @@ static unsigned tts_fold(const tts_matcher_t *m, uint32_t code) {
     return TTS_SYMBOL_UNKNOWN;
 }
 
-/* Reads the character at m->at. Printable ASCII comes out as unknown: tts_take has no need of it.
- */
+/* Reads the character at m->at. */
 static unsigned tts_decode(tts_matcher_t *m) {
     const uint8_t *bytes = m->source + m->at;
     uint32_t code = bytes[0];
@@ -122,6 +132,9 @@ static unsigned tts_decode(tts_matcher_t *m) {
     }
     unsigned before = m->at > m->first ? bytes[-1] : 0;
     m->at++;
+    if (tts_is_visible(code)) {
+        return code;
+    }
     if (tts_is_space(code)) {
         return tts_is_space(before) ? TTS_SYMBOL_IGNORED : ' ';
     }
@@ -151,31 +164,35 @@ static unsigned tts_decode(tts_matcher_t *m) {
 
 /* Reads a symbol, in the direction that the flags give. At either end it does not move. */
 static unsigned tts_take(tts_matcher_t *m) {
-    unsigned symbol;
-    do {
-        bool backward = m->flags & TTS_FLAG_BACKWARD;
+    for (;;) {
         int at = m->at;
-        if (backward) {
+        unsigned symbol;
+        if (m->flags & TTS_FLAG_BACKWARD) {
             if (at <= m->first) {
                 return TTS_SYMBOL_END;
             }
-            while (--at > m->first && (m->source[at] & 0xC0) == 0x80) {
+            while ((symbol = m->source[--at]) >> 6 == 2 && at > m->first) {
             }
-        } else if (at >= m->last) {
-            return m->source[at] <= ' ' ? TTS_SYMBOL_END : TTS_SYMBOL_HIDDEN;
-        }
-        symbol = m->source[at];
-        m->at = at;
-        if (symbol > ' ' && symbol < 127) {
-            m->at++;
+            m->at = at;
+            if (!tts_is_visible(symbol)) {
+                symbol = tts_decode(m);
+                m->at = at;
+            }
         } else {
+            symbol = m->source[at];
+            if (at >= m->last) {
+                return symbol <= ' ' ? TTS_SYMBOL_END : TTS_SYMBOL_HIDDEN;
+            }
+            if (tts_is_visible(symbol)) {
+                m->at = at + 1;
+                return symbol;
+            }
             symbol = tts_decode(m);
         }
-        if (backward) {
-            m->at = at;
+        if (symbol != TTS_SYMBOL_IGNORED) {
+            return symbol;
         }
-    } while (symbol == TTS_SYMBOL_IGNORED);
-    return symbol;
+    }
 }
 
 static void tts_put(tts_matcher_t *m, unsigned byte) {
@@ -241,40 +258,37 @@ static bool tts_is_letter(const tts_matcher_t *m, unsigned symbol) {
     return (symbol | 32) - 'a' < 26 || symbol >= m->rules[TTS_RULES_FIRST_LETTER];
 }
 
+static unsigned tts_take_for(tts_matcher_t *m, unsigned mode) {
+    unsigned symbol = tts_take(m);
+    return (mode & TTS_LIST_ANY_CASE) && symbol - 'A' < 26 ? symbol | 32 : symbol;
+}
+
 /* Reads the longest key of a list, and says its value. Keys are sorted, and each leaves out the
  * start that it shares with the one before. */
 static bool tts_match_list(tts_matcher_t *m, const uint8_t *entry) {
-    unsigned mode = *entry++, matched = 0, symbol = TTS_SYMBOL_IGNORED;
+    unsigned mode = *entry++, matched = 0;
     const uint8_t *value = NULL;
     int at = m->at, end = at;
-    while (*entry && *entry >> 4 >= matched) {
-        const uint8_t *key = entry + 1, *key_end = key + (*entry & 15);
-        while (*entry >> 4 == matched || key > entry + 1) {
-            if (symbol == TTS_SYMBOL_IGNORED) {
+    unsigned symbol = tts_take_for(m, mode);
+    for (unsigned counts; (counts = *entry++) && counts >> 4 >= matched;) {
+        const uint8_t *key = entry;
+        entry += counts & 15;
+        if (counts >> 4 == matched && *key >= symbol) {
+            for (; key < entry && *key == symbol; key++, matched++) {
                 at = m->at;
-                symbol = tts_take(m);
-                symbol += (mode & TTS_LIST_ANY_CASE) && symbol - 'A' < 26 ? 32 : 0;
+                symbol = tts_take_for(m, mode);
             }
-            if (key == key_end) {
-                if ((mode & TTS_LIST_PARTIAL) || !tts_is_letter(m, key[-1]) ||
-                    !tts_is_letter(m, symbol)) {
-                    value = key;
-                    end = at;
-                }
+            if (key < entry && *key > symbol) {
                 break;
             }
-            if (*key > symbol) {
-                goto done;
+            if (key == entry && ((mode & TTS_LIST_PARTIAL) || !tts_is_letter(m, key[-1]) ||
+                                 !tts_is_letter(m, symbol))) {
+                value = key;
+                end = at;
             }
-            if (*key++ < symbol) {
-                break;
-            }
-            matched++;
-            symbol = TTS_SYMBOL_IGNORED;
         }
-        entry = key_end + (mode & TTS_LIST_SAYS ? 1 + *key_end : 0);
+        entry += mode & TTS_LIST_SAYS ? 1 + *entry : 0;
     }
-done:
     m->at = end;
     if (value && (mode & TTS_LIST_SAYS)) {
         tts_put_string(m, value, true);
@@ -329,15 +343,18 @@ static bool tts_match_one(tts_matcher_t *m, const uint8_t *code) {
         return true;
     case TTS_DO_IF:
         return m->flags >> code[1] & 1;
+    case TTS_DO_MATCH:
+        return tts_take(m) == code[1];
     case TTS_DO_LIST:
         return tts_match_list(m, tts_address(m, code + 1));
     case TTS_DO_SAY:
     case TTS_DO_APPEND:
         tts_put_string(m, code + 1, code[0] == TTS_DO_SAY);
         return true;
-    case TTS_DO_NEXT: {
+    case TTS_DO_NEXT:
+    case TTS_DO_ONE: {
         bool is_next = tts_match_run(m, code + 2, code + 2 + code[1], 1);
-        m->at = at;
+        m->at = code[0] == TTS_DO_NEXT ? at : m->at;
         return is_next;
     }
     case TTS_DO_RUN:
@@ -360,27 +377,36 @@ static bool tts_match(tts_matcher_t *m, unsigned entry) {
     m->length = m->flags = 0;
     for (;;) {
         const uint8_t *code = next++;
-        unsigned op = *code;
+        unsigned op = *code, distance = 0;
         if (op >= TTS_DO_SHORTCUT) {
             code = tts_address(m, m->rules + TTS_RULES_SHORTCUTS + 2 * (op - TTS_DO_SHORTCUT));
             op = *code;
-        } else if (op >= TTS_DO_TRY && op < TTS_DO_MATCH) {
-            next += op < TTS_DO_CALL ? 1 : op < TTS_DO_SAY ? 2 : 1 + *next;
+        } else if (op >= TTS_DO_SHORT_COMMIT) {
+            distance = op - TTS_DO_SHORT_COMMIT;
+            op = TTS_DO_COMMIT;
+        } else if (op >= TTS_DO_SHORT_TRY) {
+            distance = op - TTS_DO_SHORT_TRY;
+            op = TTS_DO_TRY;
+        } else if (op >= TTS_DO_TRY && op < TTS_DO_SHORT_MATCH) {
+            distance = *next;
+            next += op < TTS_DO_CALL ? 1 : op < TTS_DO_SAY ? 2 : 1 + distance;
         }
         switch (op) {
         case TTS_DO_TRY:
         case TTS_DO_CALL:
-        case TTS_DO_ENTER: {
+        case TTS_DO_ENTER:
+        case TTS_DO_TURN: {
             unsigned resume = (unsigned)(next - m->rules);
-            if (op == TTS_DO_TRY) {
-                resume += TTS_IS_CHOICE + code[1];
-            } else if (op == TTS_DO_CALL) {
-                next = tts_address(m, code + 1);
-            }
+            resume += op == TTS_DO_TRY ? TTS_IS_CHOICE + distance : 0;
             *top++ = (tts_saved_t){(uint16_t)resume, (int16_t)m->at, (uint16_t)m->length,
                                    (uint16_t)m->flags};
+            next = op == TTS_DO_CALL ? tts_address(m, code + 1) : next;
+            m->flags |= op == TTS_DO_TURN ? TTS_FLAG_BACKWARD : 0;
             continue;
         }
+        case TTS_DO_ACCEPT:
+            top--;
+            /* fall through */
         case TTS_DO_RETURN:
             if (top == stack) {
                 return m->at > 0 && m->length < m->room;
@@ -389,10 +415,10 @@ static bool tts_match(tts_matcher_t *m, unsigned entry) {
             continue;
         case TTS_DO_COMMIT:
             top--;
-            next += code[1];
+            next += distance;
             continue;
         case TTS_DO_REPEAT:
-            next -= (--top)->at != m->at ? code[1] : 0;
+            next -= (--top)->at != m->at ? distance : 0;
             continue;
         case TTS_DO_LOOKED:
             tts_unsay(m, top - 1);

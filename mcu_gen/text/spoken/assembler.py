@@ -17,7 +17,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
 from functools import cache
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 from mcu_gen.text.spoken.expressions import (
     ALWAYS,
@@ -33,15 +34,15 @@ from mcu_gen.text.spoken.strings import Fragments
 
 Op = IntEnum(
     "Op",
-    "RETURN ENTER LOOKED PEEKED MUTED COPIED SWAP REJECT COMPARE TRY COMMIT REPEAT SET CLEAR IF "
-    "CALL LIST SAY APPEND NEXT RUN",
+    "RETURN ENTER TURN LOOKED PEEKED MUTED COPIED SWAP REJECT ACCEPT COMPARE TRY COMMIT REPEAT SET "
+    "CLEAR IF MATCH CALL LIST SAY APPEND NEXT ONE RUN",
     start=0,
 )
 # By bit. The matcher knows the first ten, and rules may name six more.
 _FLAGS = ("sentence", "pause", "opens", "skipped", "doubt", "saw_end", "backward", "inflected")
 _COMPARED = ("rising", "falling")
 _MOST_FLAGS = 16
-_DEPTH = 40  # TTS_SPOKEN_DEPTH
+_DEPTH = 36  # TTS_SPOKEN_DEPTH
 _FIRST_SHORTCUT = 128
 _HEADER = 9
 _LONGEST_JUMP = 250
@@ -55,7 +56,18 @@ _CLOSERS = {
     Kind.COPY: Op.COPIED,
     Kind.SWAP: Op.SWAP,
 }
-_BACKWARD = bytes([Op.SET, _FLAGS.index("backward")])
+# For each instruction with one-byte forms: their codes, and the operand of the first.
+_SHORT_FORMS = {
+    Op.MATCH: (range(32, 64), 32),
+    Op.TRY: (range(64, 112), 0),
+    Op.COMMIT: (range(112, 128), 0),
+}
+
+
+def _short(op: Op, operand: int) -> bytes:
+    codes, first = _SHORT_FORMS[op]
+    code = codes.start + operand - first
+    return bytes([code] if code in codes else [op, operand])
 
 
 def _address(offset: int) -> bytes:
@@ -119,21 +131,25 @@ class _Assembler:
         self.shortcuts = self._choose_shortcuts()
 
     def _choose_routines(self) -> dict[Expression, None]:
-        """Return what is called: what is used twice and is worth it, or is too long to jump over."""
+        """Return what is called: what is used twice and worth it, or too long to jump over."""
         uses = Counter(part for each in self.expressions for part in each.parts)
         routines = dict.fromkeys(self.roots)
-        sizes: dict[Expression, int] = {}
+        sizes: dict[Expression, int] = {}  # at most
+        likely: dict[Expression, int] = {}  # with short forms and shortcuts
         for each in self.expressions:
             if not each.parts:
                 sizes[each] = len(self.instruction(each)) if each is not ALWAYS else 0
+                likely[each] = min(sizes[each], 1) if uses[each] > 2 else sizes[each]
                 continue
             own = 0 if each.kind is Kind.SEQUENCE else 4 * len(each.parts)
             while (size := own + sum(sizes[part] for part in each.parts)) > _LONGEST_JUMP:
                 longest = max(each.parts, key=sizes.__getitem__)
                 assert longest.parts and longest not in routines, "a rule has too many parts"
                 routines[longest], sizes[longest] = None, 3
-            if (uses[each] - 1) * size > 3 * uses[each] + 3:
-                routines[each], size = None, 3
+            likely[each] = own // 3 + sum(likely[part] for part in each.parts)
+            calls = min(3 * uses[each], uses[each] + 5)
+            if (uses[each] - 1) * likely[each] > calls + 1:
+                routines[each], size, likely[each] = None, 3, calls // uses[each]
             sizes[each] = size
         return routines
 
@@ -160,10 +176,11 @@ class _Assembler:
         kind, value = leaf.kind, leaf.value
         if kind is Kind.RUN:
             ranges = self.symbols.ranges(value[0])
-            is_one = value[1:] == (1, 1) and len(ranges) == 2 and ranges[0] == ranges[1]
-            if is_one and ord(" ") <= ranges[0] < _FIRST_SHORTCUT:
-                return ranges[:1]
-            return bytes([Op.RUN, 2 + len(ranges), *value[1:], *ranges])
+            if value[1:] != (1, 1):
+                return bytes([Op.RUN, 2 + len(ranges), *value[1:], *ranges])
+            if len(set(ranges)) == 1:
+                return _short(Op.MATCH, ranges[0])
+            return bytes([Op.ONE, len(ranges), *ranges])
         if kind is Kind.NEXT:
             ranges = self.symbols.ranges(value)
             return bytes([Op.NEXT, len(ranges), *ranges])
@@ -185,32 +202,35 @@ class _Assembler:
             return bytes([op]) + _address(self.addresses.get(expression, 0))
         return self.leaf(expression)
 
-    def use(self, expression: Expression) -> bytes:
-        """Return the code for a part."""
+    def use(self, expression: Expression, is_last: bool = False) -> bytes:
+        """Return the code for a part, which `is_last` if a return follows it."""
         if expression in self.shortcuts:
             return bytes([self.shortcuts[expression]])
         if expression is ALWAYS or (expression.parts and expression not in self.routines):
-            return self.body(expression)
+            return self.body(expression, is_last)
         return self.instruction(expression)
 
-    def body(self, expression: Expression) -> bytes:
+    def body(self, expression: Expression, is_last: bool) -> bytes:
         """Return the code that does what `expression` does, in place."""
-        kind, parts = expression.kind, [self.use(part) for part in expression.parts]
+        kind = expression.kind
+        if not expression.parts:
+            return b"" if expression is ALWAYS else self.instruction(expression)
+        parts = [self.use(part) for part in expression.parts[:-1]]
+        code = self.use(expression.parts[-1], is_last and kind in (Kind.SEQUENCE, Kind.CHOICE))
         if kind is Kind.SEQUENCE:
-            return b"".join(parts)
-        if not parts:
-            return self.instruction(expression)
+            return b"".join(parts) + code
         if kind is Kind.CHOICE:
-            code = parts.pop()
             for part in reversed(parts):
-                code = bytes([Op.TRY, len(part) + 2, *part, Op.COMMIT, len(code), *code])
+                part += bytes([Op.ACCEPT]) if is_last else _short(Op.COMMIT, len(code))
+                code = _short(Op.TRY, len(part)) + part + code
             return code
         if kind is Kind.LOOP:
-            return bytes([Op.TRY, len(parts[0]) + 2, *parts[0], Op.REPEAT, len(parts[0]) + 4])
+            code = _short(Op.TRY, len(code) + 2) + code
+            return code + bytes([Op.REPEAT, len(code) + 2])
         if kind is Kind.NOT:
-            return bytes([Op.TRY, len(parts[0]) + 1, *parts[0], Op.REJECT])
-        enter = bytes([Op.ENTER]) + _BACKWARD * (kind is Kind.BEHIND)
-        return b"".join(enter + part for part in parts) + bytes([_CLOSERS[kind]])
+            return _short(Op.TRY, len(code) + 1) + code + bytes([Op.REJECT])
+        enter = bytes([Op.TURN if kind is Kind.BEHIND else Op.ENTER])
+        return b"".join(enter + part for part in (*parts, code)) + bytes([_CLOSERS[kind]])
 
     def word_list(self, words: WordList) -> bytes:
         """Return the bytes of a list."""
@@ -221,7 +241,7 @@ class _Assembler:
             bytes(map(self.symbols.codes.__getitem__, key)): said for key, said in words.entries
         }
         for key, said in sorted(keys.items()):
-            shared = len(commonprefix([last, key]))
+            shared = sum(1 for _ in takewhile(bool, map(eq, last, key)))
             assert len(key) - shared < 16, f"{key!r} is too long"
             table += bytes([shared << 4 | len(key) - shared]) + key[shared:]
             table += self.fragments.encode(said) if says else b""
@@ -270,7 +290,7 @@ def assemble(
         if each in lists:
             code.addresses[each] = place(lists[each])
         elif each in code.routines:
-            code.addresses[each] = place(code.body(each) + bytes([Op.RETURN]))
+            code.addresses[each] = place(code.body(each, True) + bytes([Op.RETURN]))
     shortcuts = [place(code.instruction(each)) for each in code.shortcuts]
     entries = [code.addresses[step], code.addresses[piece]]
     entries += [place(code.symbols.folds(folds)), place(code.fragments.table)]

@@ -48,7 +48,7 @@ def _roots(language: str, rare: bool) -> list[Expression]:
 def compile_rules(language: str, rare: bool = True, within: tuple[str, ...] | None = None) -> Rules:
     """Return the rules of one of LANGUAGES, with or without the `rare` ones.
 
-    With `within`, they are only good for texts that differ from one of these in their runs of digits.
+    With `within`, they serve only texts that differ from one of these in their runs of digits.
     """
     roots, letters = _roots(language, rare), charset.own_letters(language)
     folds = charset.folds(language, rare)

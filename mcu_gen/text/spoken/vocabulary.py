@@ -9,23 +9,21 @@ from mcu_gen.text.spoken.expressions import Expression, Kind, WordList, make, sa
 
 FOLDER = Path(__file__).with_name("languages")
 
-# For each symbol, the unit it stands for and the prefixes that it takes.
+# For each symbol: the unit that it stands for, its common prefixes, and its rare ones.
 _PREFIXED = {
-    **{symbol: (symbol, "μm") for symbol in ("L", "l")},
-    **{symbol: (symbol, "μmkM") for symbol in ("V", "W", "Ω")},
-    **{symbol: (symbol, "kMG") for symbol in ("Wh", "Hz")},
-    **{symbol: (symbol, "nμum") for symbol in ("A", "s")},
-    "Ah": ("Ah", "m"),
-    "J": ("J", "kM"),
-    "m": ("m", "nμumckK"),
-    "g": ("g", "μumkK"),
-    "Pa": ("Pa", "hkM"),
-    "F": ("farad", "pnμu"),
-    "B": ("byte", "kKMGT"),
-    "iB": ("byte", "KMGT"),
-    "b": ("bit", "MG"),
-    "bit": ("bit", "kMG"),
-    "bps": ("bps", "kKMG"),
+    **{symbol: (symbol, "m", "μu") for symbol in ("L", "l", "Ah")},
+    **{symbol: (symbol, "mk", "μuKMG") for symbol in ("V", "W", "Wh", "Ω", "J")},
+    **{symbol: (symbol, "m", "nμu") for symbol in ("A", "s")},
+    "Hz": ("Hz", "kMG", "K"),
+    "m": ("m", "mck", "nμuK"),
+    "g": ("g", "μmk", "uK"),
+    "Pa": ("Pa", "hk", "M"),
+    "F": ("farad", "", "pnμu"),
+    "B": ("byte", "kKMG", "T"),
+    "iB": ("byte", "", "KMGT"),
+    "b": ("bit", "", "kKMG"),
+    "bit": ("bit", "", "kMG"),
+    "bps": ("bps", "", "kKMG"),
 }
 
 
@@ -59,8 +57,8 @@ def named_lists(language: str, rare: bool) -> dict[str, Expression]:
     readings = {name: table | extra.get(name, {}) for name, table in data["readings"].items()}
     readings["unit_symbol"] = {
         prefix + symbol: data["prefixes"][prefix] + name
-        for symbol, (unit, prefixes) in _PREFIXED.items()
-        for prefix in prefixes
+        for symbol, (unit, common, others) in _PREFIXED.items()
+        for prefix in common + others * rare
         if (name := (readings["unit_symbol"] | data["stems"]).get(unit))
     } | readings["unit_symbol"]
     months, digits = data["months"], data["digits"]
