@@ -33,6 +33,7 @@ class Kernels:
     work_per_column: int = 0
     work_per_depth: int = 0
     work_only_if_dilated: bool = False  # other input is read where it lies
+    small_biases: bool = False  # int16, widened in each pass: less flash for a little time
     needs: tuple[str, ...] = ()  # other cores' files, by name, that these build on
 
     def column_cost(self, columns: int) -> float:
@@ -80,6 +81,7 @@ DSP = Kernels(
     tile_columns=4,
     block_rows=24,
     work_per_column=2,
+    small_biases=True,
     needs=("arm",),
 )
 HELIUM = Kernels(
