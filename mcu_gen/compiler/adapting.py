@@ -24,6 +24,7 @@ _HARMLESS_DB = 12.0
 # A block may need several rewrites, and gets one a round.
 _MOST_ROUNDS = 3
 _USUAL = Precision()
+FINE = Precision(table_sharing=1, short_biases=False)
 
 Remedy = TypeVar("Remedy", bound=Rewrite | Factors)
 
@@ -50,7 +51,7 @@ class Adapted:
         """What was done, in a phrase each."""
         notes = [remedy.note for remedy in (*self.rewrites, *self.factors)]
         if self.precision.table_sharing < _USUAL.table_sharing:
-            notes.append("each activation has a table of its own")
+            notes.append("biases are int32, and each activation has a table of its own")
         if self.precision.headroom != _USUAL.headroom:
             notes.append(f"ranges are {self.precision.headroom:g} times those of the calibration")
         return notes
@@ -103,5 +104,5 @@ def adapt(
     if factors := choose(propose_factors(graph, calibration)):
         adapted = replace(adapted, factors=factors)
     if everywhere or adapted.failing:
-        adapted = replace(adapted, precision=Precision(table_sharing=1))
+        adapted = replace(adapted, precision=FINE)
     return adapted

@@ -18,6 +18,7 @@ _NARROW_RECORD_BYTES, _WIDE_RECORD_BYTES = 44, 60  # sizeof(tts_layer_t)
 # The code that runs for every frame, and for every pass, fitted to a model of the ESP32s' caches.
 _SYNTHESIS_CODE_BYTES = 5 * 1024
 _LAYER_CODE_BYTES = 5 * 1024
+_PER_PACKED_WEIGHT = 1.2  # instructions to unpack it
 
 _FRAMES_A_PASS = (32, 28, 24, 16, 12, 8, 6, 4, 2, 1)
 _WAVE_FRAMES_A_PASS = (16, 14, 12, 8, 6, 4, 2, 1)
@@ -124,6 +125,7 @@ def step_instructions(model: Model, plan: Plan, step: Step) -> float:
     if step.layer.kind == "dense":
         each = kernels.column_cost(columns)
         each += _blocks(plan, step) * kernels.costs.per_weight
+        each += _blocks(plan, step) * _PER_PACKED_WEIGHT if step.layer.packed_bits else 0
         work += each * rows * step.runs * step.run_length
     return work * _passes_per_second(model, plan, step)
 

@@ -60,6 +60,7 @@ class Precision:
     headroom: float = 1.5
     # Activations whose ranges are within this ratio share their scales, and so one table.
     table_sharing: float = 1.7
+    short_biases: bool = True  # int16, where none is then off by over half a step
 
 
 def choose_formats(

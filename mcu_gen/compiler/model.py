@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mcu_gen.compiler.adapting import Adapted, adapt
+from mcu_gen.compiler.adapting import FINE, Adapted, adapt
 from mcu_gen.compiler.calibration import calibrate
 from mcu_gen.compiler.corpus import calibration_stimuli
-from mcu_gen.compiler.formats import FULL_SCALE, Precision, channel_units
-from mcu_gen.compiler.quantize import TOLERANCE, Layer, quantize, round_layer
-from mcu_gen.compiler.rounding import Rounded, round_weights
+from mcu_gen.compiler.formats import FULL_SCALE, channel_units
+from mcu_gen.compiler.quantize import TOLERANCE, Layer, quantize, round_layer, shorten_biases
+from mcu_gen.compiler.rounding import Rounded, Rounding, round_weights
 from mcu_gen.compiler.tables import Table, runtime_tables
 from mcu_gen.compiler.widening import choose_narrow
 from mcu_gen.errors import McuGenError
@@ -25,7 +25,7 @@ _FIRST_TRIAL, _TRIAL_EVERY = 2, 5
 # Calibration holds a square matrix of this size.
 _DEEPEST = 8192
 # For a voice that is very sensitive to rounding, and for one with rare large values.
-_FINEST, _ROOMIEST = Precision(headroom=1.2, table_sharing=1), Precision(3.0, table_sharing=1)
+_FINEST, _ROOMIEST = replace(FINE, headroom=1.2), replace(FINE, headroom=3.0)
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,9 @@ class Compiler:
     def sketch(self) -> Model:
         """Return, quickly, a model that is good only for its sizes. It spends nothing extra."""
         plain = Adapted(self._graph, calibrate(self._graph, self._ordinary[:1]), [])
-        narrow: dict[Op, Rounded] = {op: round_weights(op, False) for op in _off_grid(self._graph)}
+        narrow: dict[Op, Rounded] = {
+            op: round_weights(Rounding(op, 8)) for op in _off_grid(self._graph)
+        }
         try:
             return self._model(plain, narrow)
         except McuGenError:  # its outliers are too large to quantize at all without remedies
@@ -90,7 +92,9 @@ class Compiler:
         held_out = self._ordinary[_FIRST_TRIAL::_TRIAL_EVERY]
         adapted = adapt(self._graph, stimuli, held_out)
         rounded: dict[Op, Rounded] = {
-            op: round_layer(op, adapted.formats[op.inputs[0]], adapted.calibration, wide=False)
+            op: round_layer(
+                Rounding(op, 8, adapted.calibration.moments[op]), adapted.formats[op.inputs[0]]
+            )
             for op in progress(_off_grid(adapted.graph), "Rounding")
         }
         for narrow in choose_narrow(rounded, adapted.trials):
@@ -105,6 +109,9 @@ class Compiler:
         frames = sum(int(stimulus.durations.sum()) for stimulus in self._ordinary)
         tokens = sum(len(stimulus.ids) for stimulus in self._ordinary)
         stages = quantize(adapted.graph, adapted.calibration, adapted.formats, narrow)
+        # A waveform's layers are so deep that their biases hardly count.
+        if adapted.precision.short_biases and adapted.graph.synthesis:
+            stages = shorten_biases(stages, adapted.graph)
         notes = adapted.notes + [note for layers in stages.values() for note in _notes(layers)]
         return Model(adapted.graph, stages, self._tables, tokens / max(frames, 1), notes)
 

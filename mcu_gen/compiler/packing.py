@@ -5,12 +5,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mcu_gen.compiler.arena import ALIGNMENT
+from mcu_gen.compiler.bit_packing import pack_bits
 from mcu_gen.compiler.quantize import Layer
 from mcu_gen.compiler.schedule import Plan, Step
 from mcu_gen.graph.reference import Ints
 from mcu_gen.targets import Kernels
 
-_TYPES = {"weights8": np.int8, "weights16": np.int16, "multipliers": np.int16, "biases": np.int32}
+_TYPES: dict[str, type[np.integer]] = {
+    "weights8": np.int8,
+    "weights16": np.int16,
+    "multipliers": np.int16,
+}
 
 
 @dataclass
@@ -26,13 +31,16 @@ class Constants:
 def pack_constants(plan: Plan) -> Constants:
     """Pad and order every layer's weights, multipliers and biases, for any passes."""
     constants = Constants()
-    parts: dict[str, list[Ints]] = {name: [] for name in _TYPES}
+    short_biases = "biases" in plan.fixed
+    types: dict[str, type[np.integer]] = _TYPES | {"biases": np.int16 if short_biases else np.int32}
+    types |= {"packed": np.uint32} if plan.unpacked_weights else {}
+    parts: dict[str, list[Ints]] = {name: [] for name in types}
     tables: dict[bytes, int] = {}  # equal ones are stored once
 
     def append(step: Step, name: str, values: Ints, multiple: int = 1) -> int:
         offset = sum(map(len, parts[name]))
         parts[name].append(np.pad(values.ravel(), (0, -values.size % multiple)))
-        constants.sizes[step.layer] += values.size * np.dtype(_TYPES[name]).itemsize
+        constants.sizes[step.layer] += values.size * np.dtype(types[name]).itemsize
         return offset
 
     for step in plan.steps:
@@ -42,13 +50,17 @@ def pack_constants(plan: Plan) -> Constants:
             if (table := layer.weights.tobytes()) not in tables:
                 tables[table] = append(step, "weights16", layer.weights, ALIGNMENT)
             constants.weights[layer] = tables[table]
+        elif layer.packed_bits:
+            words = pack_bits(_weights(step, plan.kernels), layer.packed_bits)
+            constants.weights[layer] = append(step, "packed", words)
         elif layer.weights is not None:
             name = "weights16" if layer.wide else "weights8"
             constants.weights[layer] = append(step, name, _weights(step, plan.kernels), ALIGNMENT)
         if layer.multipliers is not None and layer.biases is not None:
             constants.rows[layer] = append(step, "multipliers", _pad_rows(step, layer.multipliers))
-            append(step, "biases", _pad_rows(step, layer.biases))
-    for name, kind in _TYPES.items():
+            shift = (layer.bias_shift or 0) if short_biases else 0
+            append(step, "biases", _pad_rows(step, layer.biases >> shift))
+    for name, kind in types.items():
         # Kernels that load ahead may read one load past the end.
         tail = np.zeros(ALIGNMENT, np.int64)
         constants.arrays[name] = np.concatenate([*parts[name], tail]).astype(kind)

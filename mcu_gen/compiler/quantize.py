@@ -3,6 +3,7 @@
 The result is the same for every target. Only its layout in memory differs.
 """
 
+import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from mcu_gen.compiler import formats
 from mcu_gen.compiler.calibration import Calibration
 from mcu_gen.compiler.formats import FULL_SCALE, Format, channel_units, inherited_format
 from mcu_gen.compiler.rescaling import Rescaling, Sums, rescale
-from mcu_gen.compiler.rounding import LARGEST_INPUT, LARGEST_SUM, Rounded, round_weights
+from mcu_gen.compiler.rounding import LARGEST_INPUT, LARGEST_SUM, Rounded, Rounding, round_weights
 from mcu_gen.errors import McuGenError
 from mcu_gen.graph import ops
 from mcu_gen.graph.ops import Floats, Graph, Op
@@ -39,8 +40,11 @@ class Layer:
     # A convolution's [rows, taps, channels], a table, or a norm's list of outlier channels.
     weights: Ints | None = None
     wide: bool = True  # the weights are int16
+    packed_bits: int = 0  # dense: how many top bits of its int8 weights are stored, if not all
+    rounded: Rounded | None = None  # where a convolution's weights came from
     multipliers: Ints | None = None
     biases: Ints | None = None
+    bias_shift: int | None = None  # if given, the biases are int16 values shifted left by this
     shift: int = 0
     one: int = 0  # input and extend: the code for 1.0 in the channels that the runtime fills in
     slope: int = 0  # leaky: Q15
@@ -66,32 +70,41 @@ def quantize(
 ) -> dict[str, list[Layer]]:
     """Return the layers of each stage, in running order.
 
-    Layers that are off the int8 grid get int16 weights, unless `narrow` has int8 ones for them.
+    Layers that are off the int8 grid get int16 weights, unless `narrow` has others for them.
     """
     quantizer = _Quantizer(graph, calibration, wanted, narrow)
     return {stage: quantizer.stage(graph.stage(stage)) for stage in graph.outputs}
 
 
-def round_layer(
-    op: ops.Convolution,
-    source: Format,
-    calibration: Calibration,
-    wide: bool,
-    steps: Floats | None = None,
-) -> Rounded:
+def round_layer(rounding: Rounding, source: Format, steps: Floats | None = None) -> Rounded:
     """Round the weights of a convolution whose input has the format `source`."""
+    op = rounding.op
     (x,) = op.inputs
     units = channel_units(x, source) / source.scale
     limits = np.full(x.channels, LARGEST_INPUT)
     if isinstance(op, ops.Depthwise):
-        return round_weights(
-            replace(op, weight=op.weight * units[:, None, None]), wide, steps=steps
-        )
+        scaled = replace(op, weight=op.weight * units[:, None, None])
+        return round_weights(replace(rounding, op=scaled), steps=steps)
     if isinstance(x, ops.Extend):
         kept = x.inputs[0].channels
         limits >>= formats.FOLDED_INPUT_SHIFT
         limits[kept], limits[kept + 1 :] = formats.FOLDED_ONE, formats.NOISE_LIMIT
-    return round_weights(op, wide, calibration.moments.get(op), units, limits, steps)
+    return round_weights(rounding, units, limits, steps)
+
+
+def shorten_biases(stages: dict[str, list[Layer]], graph: Graph) -> dict[str, list[Layer]]:
+    """Round every layer's biases to 16 significant bits, if none moves by over half a step."""
+    fixed = formats.fixed_formats(graph)
+    shortened: dict[Layer, Layer] = {}
+    for layer in itertools.chain(*stages.values()):
+        if layer.biases is not None:
+            shift = (int(np.abs(layer.biases).max()) // FULL_SCALE).bit_length()
+            # A fixed format's steps are far finer than it needs, and may be off by a whole one.
+            if shift > layer.shift + (layer.op in fixed):
+                return stages
+            biases = (layer.biases + 2**shift // 2) >> shift << shift
+            shortened[layer] = replace(layer, biases=biases, bias_shift=shift)
+    return {name: [shortened.get(each, each) for each in stage] for name, stage in stages.items()}
 
 
 class _Quantizer:
@@ -181,23 +194,33 @@ class _Quantizer:
 
         def attempt(rounded: Rounded) -> tuple[Layer, Rescaling] | None:
             sums = Sums(rounded.steps * source.scale, rounded.bias, rounded.largest_sums)
-            wide = rounded.wide or layer.kind == "depthwise"
-            filled = replace(layer, convolution=op, weights=rounded.codes, wide=wide)
+            bits = rounded.rounding.bits
+            filled = replace(
+                layer,
+                convolution=op,
+                rounded=rounded,
+                weights=rounded.codes,
+                wide=rounded.wide or layer.kind == "depthwise",
+                packed_bits=bits if bits < 8 else 0,
+            )
             return self._rescaled(filled, op, sums)
 
         rounded = self._narrow.get(op)
+        rounding = (
+            rounded.rounding if rounded else Rounding(op, 16, self._calibration.moments.get(op))
+        )
         if rounded is None or isinstance(op.inputs[0], ops.Extend):
             # The units of a folded layer's input are final only now.
-            rounded = round_layer(op, source, self._calibration, wide=rounded is None)
+            rounded = round_layer(rounding, source)
         result = attempt(rounded)
-        if result and result[0].error > TOLERANCE:
+        if result and result[0].error > TOLERANCE and rounding.bits >= 8:
             # Some rows have coarse multipliers. Choose int16 steps that make those exact.
-            off_grid = replace(op, grid=None) if isinstance(op, ops.Dense) else op
-            rounded = round_layer(off_grid, source, self._calibration, wide=True)
-            if result := attempt(rounded):
+            off_grid = replace(rounding.op, grid=None) if isinstance(rounding.op, ops.Dense) else op
+            rounding = replace(rounding, op=off_grid, bits=16)
+            if result := attempt(rounded := round_layer(rounding, source)):
                 exact = np.maximum(np.abs(result[1].exact_multipliers), 1e-30)
                 steps = rounded.steps * np.ceil(exact) / exact
-                result = attempt(round_layer(op, source, self._calibration, True, steps))
+                result = attempt(round_layer(rounding, source, steps))
         return result[0] if result else None
 
     def _norm(self, layer: Layer, op: ops.Norm) -> Layer | None:

@@ -73,6 +73,7 @@ def rescale(sums: Sums, wanted: Format, residual_scale: float = 0.0) -> Rescalin
         # The first half makes the runtime's shift round to nearest.
         biases = np.floor((bias + 0.5) * 2**shift + 0.5)
         fits_16_bits = max(np.abs(multipliers).max(), gain) <= FULL_SCALE
-        if fits_16_bits and (others + np.abs(biases)).max() <= LARGEST_SUM:
+        # One step is kept spare, for rounding the biases to 16 bits.
+        if fits_16_bits and (others + np.abs(biases)).max() + 2**shift <= LARGEST_SUM:
             return Rescaling(form, shift, gain, multipliers, biases.astype(np.int64))
     return None

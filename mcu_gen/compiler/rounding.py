@@ -10,16 +10,32 @@ from mcu_gen.graph.reference import Ints
 
 LARGEST_SUM = 2**31 - 1
 LARGEST_INPUT = 2**15
-LARGEST_INT8, LARGEST_INT16 = 127, 32767
+LARGEST_INT8 = 127
 
 _DAMPING = 0.003
 _BLOCK = 64
+# With under 8 bits: shares of a row's largest weight to clip at, and how much clipping counts.
+_CLIPPINGS = np.linspace(1.1, 0.5, 13)
+_CLIPPING_WEIGHT = 1.5
+
+
+@dataclass(frozen=True)
+class Rounding:
+    """Float weights, and how to round them.
+
+    With `moments`, the weights not yet rounded (GPTQ) and the bias make up for each error.
+    """
+
+    op: Convolution
+    bits: int  # 16, 8, or fewer at the top of an int8
+    moments: Moments | None = None
 
 
 @dataclass(frozen=True)
 class Rounded:
     """Weights that stand for `codes * steps / units`, and the bias that goes with them."""
 
+    rounding: Rounding
     codes: Ints  # [rows, taps, channels]
     steps: Floats  # of each row
     units: Floats | float  # of each input channel
@@ -38,44 +54,71 @@ class Rounded:
 
 
 def round_weights(
-    op: Convolution,
-    wide: bool,
-    moments: Moments | None = None,
+    rounding: Rounding,
     units: Floats | float = 1.0,
     limits: Ints | int = LARGEST_INPUT,
     steps: Floats | None = None,
 ) -> Rounded:
-    """Round to int8, or to int16 if `wide`, in the finest `steps` that fit unless they are given.
+    """Round each row in the finest step that fits, unless `steps` are given.
 
     Weights on a grid keep its steps, and stay exact even if whole `units` take them past int8.
-    With `moments`, the weights not yet rounded (GPTQ) and the bias make up for each error.
     Input channels may differ in the `units` of their codes, and in the `limits` of those codes.
     """
+    op, bits, moments = rounding.op, rounding.bits, rounding.moments
     weight = (op.weight * units).reshape(len(op.weight), -1)
     reach = np.broadcast_to(limits, op.weight.shape[1:]).ravel()
-    top = LARGEST_INT16 if wide else LARGEST_INT8
-    if steps is None and isinstance(op, Dense):
-        steps = op.grid
-    if steps is None:
-        steps = np.maximum(np.abs(weight).max(axis=1) / top, np.abs(weight) @ reach / LARGEST_SUM)
-    steps = steps.copy()
+    top, spacing = 2 ** (bits - 1) - 1, 2 ** max(8 - bits, 0)
     if moments:
         unit = np.broadcast_to(units, op.weight.shape[1:]).ravel()
         mean = moments.mean / unit
         feedback = ErrorFeedback(moments.covariance / np.outer(unit, unit))
 
+    def to_codes(levels: Floats) -> Floats:
+        """The nearest multiples of `spacing`. With so few of them, the most negative counts too."""
+        if not moments:
+            return np.rint(levels) if bits >= 8 else spacing * _clipped(levels / spacing, top)
+        return spacing * feedback.round(levels / spacing, -top - (bits < 8), top)
+
+    if bits < 8:
+        steps = _clipping_steps(weight, top) / spacing
+    elif steps is None and isinstance(op, Dense):
+        steps = op.grid
+    if steps is None:
+        steps = np.maximum(np.abs(weight).max(axis=1) / top, np.abs(weight) @ reach / LARGEST_SUM)
+    steps = steps.copy()
+
     codes = np.zeros(weight.shape, np.int64)
-    rows = np.flatnonzero(steps > 0)
+    rows = np.flatnonzero(steps)
     while rows.size:
-        levels = weight[rows] / steps[rows, None]
-        codes[rows] = feedback.round(levels, -top, top) if moments else np.rint(levels)
+        codes[rows] = to_codes(weight[rows] / steps[rows, None])
         # Rows whose sums could overflow are rounded again, in larger steps.
         excess = np.abs(codes[rows]) @ reach / LARGEST_SUM
         rows = rows[excess > 1]
         steps[rows] *= excess[excess > 1] * 1.01
 
     bias = op.bias + (weight - codes * steps[:, None]) @ mean if moments else op.bias
-    return Rounded(codes.reshape(op.weight.shape), steps, units, bias, np.abs(codes) @ reach)
+    largest = np.abs(codes) @ reach
+    return Rounded(rounding, codes.reshape(op.weight.shape), steps, units, bias, largest)
+
+
+def _clipped(levels: Floats, top: int) -> Floats:
+    return np.clip(np.rint(levels), -top - 1, top)
+
+
+def _clipping_steps(weight: Floats, top: int) -> Floats:
+    """Each row's step of least squared error, which may clip its largest weights.
+
+    A step is negative where that lets the largest weight have the one spare negative level.
+    """
+    largest = np.take_along_axis(weight, np.abs(weight).argmax(axis=1)[:, None], axis=1)
+    choices = -largest / (top + 1) * _CLIPPINGS
+    errors = []
+    for step in choices.T[:, :, None]:
+        levels = weight / np.where(step == 0, 1, step)
+        # Rounding errors vary by luck, which GPTQ does not keep, so each counts as the average.
+        clipped = levels - np.clip(levels, -top - 1, top)
+        errors.append(np.sum(_CLIPPING_WEIGHT * clipped**2 + 1 / 12, axis=1) * step[:, 0] ** 2)
+    return choices[np.arange(len(weight)), np.argmin(errors, axis=0)]
 
 
 class ErrorFeedback:

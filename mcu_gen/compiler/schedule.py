@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from mcu_gen.compiler.arena import ALIGNMENT, Buffer, Overlays, allocate, round_up
+from mcu_gen.compiler.bit_packing import GROUP
 from mcu_gen.compiler.output import Output, plan_output
 from mcu_gen.compiler.quantize import Layer
 from mcu_gen.graph import ops
@@ -13,6 +14,7 @@ from mcu_gen.targets import Kernels
 # The fields of `struct tts_state` but its ids and durations. The C checks that this is enough.
 _STATE_BYTES = 208
 _MOST_TOKENS_A_PASS = 8
+_UNPACKED_WEIGHTS = 1536  # at a time, unless the fewest rows that a kernel takes are more
 _IN_PLACE = ("norm", "table", "leaky")
 
 
@@ -104,6 +106,12 @@ class Plan:
     buffers: list[Buffer]
     arena_bytes: int
 
+    @property
+    def unpacked_weights(self) -> int:
+        """How many packed weights are unpacked at a time; 0 if there are none."""
+        depths = [step.runs * step.run_length for step in self.steps if step.layer.packed_bits]
+        return max(_UNPACKED_WEIGHTS, self.kernels.channel_multiple * max(depths)) if depths else 0
+
     def columns(self, step: Step) -> int:
         """The columns that a step computes in a full pass, counted at its input."""
         return self.passes.columns(step.stage) * step.rate // step.upsample
@@ -130,6 +138,7 @@ def make_plan(
     output = plan_output(graph, extras.rate)
     fixed = _fixed_buffers(graph, extras, output, start, end)
     plan = Plan(kernels, passes, extras, output, steps, fixed, [], 0)
+    fixed |= _constant_buffers(plan)
     _add_buffers(plan, graph, start)
 
     buffers = list(
@@ -162,6 +171,21 @@ def _fixed_buffers(
         fixed["pending"] = Buffer("pending samples", "synthesis", 4 * pending, start, end)
         fixed["frame"] = Buffer("inverse FFT", "synthesis", 4 * synthesis.fft_size, end, end)
     return fixed
+
+
+def _constant_buffers(plan: Plan) -> dict[str, Buffer]:
+    """Where constants that are stored short are expanded for the kernels."""
+    buffers, kernels, last = {}, plan.kernels, len(plan.steps) - 1
+    if plan.unpacked_weights:
+        # They may begin and end within a group, and kernels read one load ahead.
+        size = plan.unpacked_weights + 2 * GROUP + ALIGNMENT
+        buffers["unpacked"] = Buffer("unpacked weights", "workspace", size, 0, last)
+    rescaled = [step for step in plan.steps if step.layer.bias_shift is not None]
+    # Beside vector kernels, widening the biases would take a noticeable share of the time.
+    if rescaled and kernels.costs.per_product > 0.5:
+        rows = (kernels.block_rows if s.layer.kind == "dense" else s.stride for s in rescaled)
+        buffers["biases"] = Buffer("widened biases", "workspace", 4 * max(rows), 0, last)
+    return buffers
 
 
 def _set_timing(step: Step, kernels: Kernels) -> None:

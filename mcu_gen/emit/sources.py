@@ -10,6 +10,7 @@ import numpy as np
 
 from mcu_gen import __version__, options
 from mcu_gen.compiler.arena import ALIGNMENT
+from mcu_gen.compiler.bit_packing import GROUP
 from mcu_gen.compiler.cost import has_narrow_records
 from mcu_gen.compiler.formats import DURATION_OFFSET, LOG_ONE, MEL_ONE
 from mcu_gen.compiler.model import Model
@@ -67,6 +68,7 @@ def source_files(model: Model, plan: Plan, constants: Constants, digest: str, pr
         "common",
         "speech" if timing else "vocoder",
         "spectral" if graph.synthesis else "wave",
+        *(["packed"] if plan.unpacked_weights else []),
         *(["script"] if "script" in plan.fixed else []),
     ]
     handwritten = [path for folder in folders for path in sorted((_RUNTIME / folder).iterdir())]
@@ -99,6 +101,8 @@ def _defines(model: Model, plan: Plan) -> dict[str, int]:
         "QUEUE_SAMPLES": plan.output.queue_samples,
         "RESAMPLES": int(plan.output.filter is not None),
         "WINDOW_SAMPLES": plan.output.window_samples,
+        "PACKED_GROUP": GROUP if plan.unpacked_weights else 0,
+        "UNPACKED_WEIGHTS": plan.unpacked_weights,
         "NORM_FACTORS": int(any(norm.weights is not None for norm in norms)),
     }
     defines |= {f"{name.upper()}_OFFSET": buffer.offset for name, buffer in plan.fixed.items()}
@@ -131,6 +135,7 @@ def _fields(step: Step, constants: Constants) -> dict[str, int]:
         "lag": step.lag,
         "output": step.output,
         "shift": layer.shift,
+        "bias_shift": layer.bias_shift or 0,
         "weights": constants.weights.get(layer, 0),
         "rows": constants.rows.get(layer, 0),
         "history_bytes": step.history_bytes,
@@ -155,6 +160,7 @@ def _details(step: Step) -> dict[str, int]:
             "run_stride": step.run_stride,
             "other_gain": layer.other_gain,
             "upsample": step.upsample,
+            "packed_bits": layer.packed_bits,
             "wide": int(layer.wide),
             "wraps": int(layer.format.wraps),
         },

@@ -35,7 +35,7 @@ def exact_durations(
     """Return each token's length in frames, within its limits but not yet rounded."""
     assert graph.timing
     stimulus = Stimulus(np.array(ids))
-    (logarithms,) = _Walk(graph, stimulus, watcher).run("duration")
+    (logarithms,) = Walk(graph, stimulus, watcher).run("duration")
     frames = np.exp(np.clip(logarithms[:, 0], 0, 20)) * graph.timing.length_scale / speed
     return np.clip(frames, 1, graph.timing.max_duration)
 
@@ -47,7 +47,7 @@ def durations(graph: Graph, ids: Sequence[int] | Ints, speed: float = 1.0) -> In
 
 def synthesize(graph: Graph, stimulus: Stimulus, watcher: Watcher | None = None) -> Floats:
     """Return the samples, from -1 to 1."""
-    walk = _Walk(graph, stimulus, watcher)
+    walk = Walk(graph, stimulus, watcher)
     *_, wave = (walk.run(stage) for stage in graph.outputs if stage != "duration")
     samples = _inverse_stft(graph.synthesis, *wave) if graph.synthesis else wave[0][:, 0]
     return np.clip(samples, -1, 1)
@@ -72,26 +72,32 @@ def taps(op: ops.Convolution, x: Floats) -> list[Floats]:
     return [padded[tap * op.dilation :][: len(x) + extra] for tap in range(count)]
 
 
-class _Walk:
-    def __init__(self, graph: Graph, stimulus: Stimulus, watcher: Watcher | None) -> None:
+class Walk:
+    """One utterance on its way through a graph."""
+
+    def __init__(self, graph: Graph, stimulus: Stimulus, watcher: Watcher | None = None) -> None:
         self._graph, self._stimulus, self._watcher = graph, stimulus, watcher
         self._values: dict[Op, Floats] = {}
 
     def run(self, stage: str) -> list[Floats]:
+        """Return the stage's outputs. The stage that it reads must have run."""
         order = self._graph.stage(stage)
         uses = Counter(source for op in order for source in op.inputs)
         for op in order:
             inputs = [self._values[source] for source in op.inputs]
-            if isinstance(op, ops.Input):
-                value = self._source(op, stage, inputs)
-            else:
-                value = self._compute(op, *inputs)
+            value = self.value(op, stage, inputs)
             self._values[op] = self._watcher(op, inputs, value) if self._watcher else value
             for source in op.inputs:
                 uses[source] -= 1
                 if not uses[source]:
                     del self._values[source]
         return [self._values[op] for op in self._graph.outputs[stage]]
+
+    def value(self, op: Op, stage: str, inputs: list[Floats]) -> Floats:
+        """Return one operator's result, given those of its inputs."""
+        if isinstance(op, ops.Input):
+            return self._source(op, stage, inputs)
+        return self._compute(op, *inputs)
 
     def _source(self, op: ops.Input, stage: str, inputs: list[Floats]) -> Floats:
         ids, lengths, timing = self._stimulus.ids, self._stimulus.durations, self._graph.timing

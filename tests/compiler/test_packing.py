@@ -93,6 +93,8 @@ def test_each_row_has_its_multiplier_and_depthwise_weights_go_by_tap(core):
         layer, padding = step.layer, (0, step.stride - step.layer.op.channels)
         for name in "multipliers", "biases":
             stored = constants.arrays[name][constants.rows[layer] :][: step.stride]
+            if name == "biases" and stored.dtype == np.int16:
+                stored = stored.astype(np.int64) << layer.bias_shift
             assert np.array_equal(stored, np.pad(getattr(layer, name), padding))
         if layer.kind == "depthwise":
             stored = weights_of(layer, constants)[: step.runs * step.stride]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from mcu_gen.compiler.calibration import Moments
-from mcu_gen.compiler.rounding import round_weights
+from mcu_gen.compiler.rounding import Rounding, round_weights
 from mcu_gen.graph.ops import Dense
 
 seeds = st.integers(0, 2**32 - 1)
@@ -31,7 +31,7 @@ def output_errors(op, rounded, inputs):
 def test_each_weight_is_within_half_a_step(seed, depth, wide):
     rng = np.random.default_rng(seed)
     op = dense(rng.normal(size=(5, depth)) * 10 ** rng.uniform(-6, 4, (5, 1)))
-    rounded = round_weights(op, wide)
+    rounded = round_weights(Rounding(op, 16 if wide else 8))
     assert np.abs(rounded.codes).max() <= (32767 if wide else 127)
     assert np.all(np.abs(rounded.weight - op.weight) <= rounded.steps[:, None, None] * 0.500001)
     assert rounded.wide == wide
@@ -44,7 +44,7 @@ def test_weights_on_a_grid_stay_exact_when_a_channel_has_a_factor(factor):
     codes[:, 0] = rng.integers(-42, 43, 6)
     units = np.r_[factor, np.ones(39)]
     op = dense(codes * grid[:, None], grid)
-    rounded = round_weights(op, False, units=units)
+    rounded = round_weights(Rounding(op, 8), units)
     assert_array_equal(rounded.codes[:, 0], codes * units)
     assert_allclose(rounded.weight, op.weight)
     assert rounded.wide == (factor == 100)
@@ -54,8 +54,10 @@ def test_weights_on_a_grid_stay_exact_when_a_channel_has_a_factor(factor):
 def test_later_weights_make_up_for_the_errors_of_earlier_ones(depth):
     rng = np.random.default_rng(depth)
     op, inputs = dense(rng.normal(size=(30, depth))), correlated_inputs(rng, depth)
-    nearest = output_errors(op, round_weights(op, False), inputs[1000:])
-    fed_back = output_errors(op, round_weights(op, False, Moments.of(inputs[:1000])), inputs[1000:])
+    nearest = output_errors(op, round_weights(Rounding(op, 8)), inputs[1000:])
+    fed_back = output_errors(
+        op, round_weights(Rounding(op, 8, Moments.of(inputs[:1000]))), inputs[1000:]
+    )
     assert fed_back.var(axis=0).mean() < nearest.var(axis=0).mean() / 5
 
 
@@ -63,7 +65,7 @@ def test_the_bias_makes_up_for_the_mean_error():
     rng = np.random.default_rng(1)
     op, inputs = dense(rng.normal(size=(30, 40))), correlated_inputs(rng, 40, mean=50)
     units = rng.integers(1, 4, 40)
-    errors = output_errors(op, round_weights(op, False, Moments.of(inputs), units), inputs)
+    errors = output_errors(op, round_weights(Rounding(op, 8, Moments.of(inputs)), units), inputs)
     assert np.abs(errors.mean(axis=0)).max() < 1e-9
 
 
@@ -73,7 +75,8 @@ def test_no_input_can_overflow_a_sum(seed, depth, kind):
     rng = np.random.default_rng(seed)
     # Equal weights all round the same way, which takes a sum furthest past its estimate.
     weight = np.vstack([np.full(depth, 127.0), rng.integers(-127, 128, (3, depth))])
-    rounded = round_weights(dense(weight, np.ones(4) if kind == "grid" else None), kind == "int16")
+    op = dense(weight, np.ones(4) if kind == "grid" else None)
+    rounded = round_weights(Rounding(op, 16 if kind == "int16" else 8))
     worst = np.abs(rounded.codes).sum(axis=(1, 2)) * 32768
     assert_array_equal(rounded.largest_sums, worst)
     assert 2**31 > worst[0] >= min(2**31 * 0.9, 127 * depth * 32768)
@@ -82,4 +85,4 @@ def test_no_input_can_overflow_a_sum(seed, depth, kind):
 
 def test_a_row_of_zeros_stays_zero():
     op = dense(np.array([[0.0, 0.0], [1.0, -0.3]]))
-    assert round_weights(op, False).codes[:, 0].tolist() == [[0, 0], [127, -38]]
+    assert round_weights(Rounding(op, 8)).codes[:, 0].tolist() == [[0, 0], [127, -38]]

@@ -122,6 +122,13 @@ TTS_INLINE bool tts_pay(tts_t *engine, int32_t cost) {
     return tts_afford(engine, 1, cost, 1) != 0;
 }
 
+#if TTS_PACKED_GROUP
+/* tts_unpack.c: unpacks the whole groups that hold `count` weights from `first` on into `buffer`.
+ * Returns where the first of those weights is. */
+const void *tts_unpack(uint32_t *buffer, const uint32_t *packed, int32_t bits, uint32_t first,
+                       uint32_t count);
+#endif
+
 /* tts_operators.c: works on the layer's columns from `first` up to `end`, and returns whether they
  * are done. Column 0 of this pass is column `origin` of the utterance. */
 bool tts_compute(tts_t *engine, const tts_layer_t *layer, int32_t first, int32_t end,

@@ -11,12 +11,30 @@ static const int16_t *tts_other_column(tts_t *engine, const tts_layer_t *layer, 
     return (const int16_t *)tts_at(engine, layer->other) + column * layer->stride;
 }
 
-/* The job that rescales one whole column. */
+/* The biases of `count` rows from `row` on. Those stored as int16 are widened into the arena. */
+TTS_INLINE const int32_t *tts_find_biases(tts_t *engine, const tts_layer_t *layer, int32_t row,
+                                          int32_t count) {
+#ifdef TTS_BIASES_OFFSET
+    int32_t *const biases = tts_at(engine, TTS_BIASES_OFFSET), *to = biases;
+    const int16_t *from = tts_biases + layer->rows + row;
+    const int32_t unit = (int32_t)1 << layer->bias_shift;
+    do { /* rows come in even numbers */
+        *to++ = *from++ * unit;
+        *to++ = *from++ * unit;
+    } while (to != biases + count);
+    return biases;
+#else
+    (void)engine;
+    (void)count;
+    return tts_biases + layer->rows + row;
+#endif
+}
+
+/* The job that rescales one whole column, but for its biases. */
 TTS_INLINE tts_rescale_t tts_column_job(tts_t *engine, const tts_layer_t *layer) {
     const tts_rescale_t job = {
         .sums = tts_at(engine, layer->sums),
         .multipliers = tts_multipliers + layer->rows,
-        .biases = tts_biases + layer->rows,
         .rows = layer->stride,
         .columns = 1,
         .stride = layer->stride,
@@ -25,9 +43,31 @@ TTS_INLINE tts_rescale_t tts_column_job(tts_t *engine, const tts_layer_t *layer)
     return job;
 }
 
+#define TTS_IS_PACKED(layer) (TTS_PACKED_GROUP && (layer)->as.dense.packed_bits)
+
+/* How many rows of `depth` weights one product may take. */
+TTS_INLINE int32_t tts_most_rows(const tts_layer_t *layer, int32_t depth) {
+    if (!TTS_IS_PACKED(layer)) {
+        return TTS_BLOCK_ROWS;
+    }
+    const int32_t rows = TTS_UNPACKED_WEIGHTS / depth;
+    return tts_min(rows - rows % TTS_CHANNEL_MULTIPLE, TTS_BLOCK_ROWS);
+}
+
 /* Points the product at its weights, from `row` on. */
-TTS_INLINE void tts_find_weights(tts_product_t *product, const tts_layer_t *layer, int32_t row) {
-    const uint32_t at = layer->weights + (uint32_t)(row * product->runs * product->run_length);
+TTS_INLINE void tts_find_weights(tts_t *engine, tts_product_t *product, const tts_layer_t *layer,
+                                 int32_t row) {
+    const int32_t depth = product->runs * product->run_length;
+#if TTS_PACKED_GROUP
+    if (TTS_IS_PACKED(layer)) {
+        product->weights = tts_unpack(tts_at(engine, TTS_UNPACKED_OFFSET),
+                                      tts_packed + layer->weights, layer->as.dense.packed_bits,
+                                      (uint32_t)(row * depth), (uint32_t)(product->rows * depth));
+        return;
+    }
+#endif
+    (void)engine;
+    const uint32_t at = layer->weights + (uint32_t)(row * depth);
     product->weights = product->wide ? (const void *)(tts_weights16 + at) : tts_weights8 + at;
 }
 
@@ -47,6 +87,8 @@ static bool tts_run_dense(tts_t *engine, const tts_layer_t *layer, int32_t first
     /* One input column's rows are `upsample` output columns, end to end. */
     const int32_t upsample = layer->as.dense.upsample, rows = layer->stride * upsample;
     const int32_t depth = product.runs * product.run_length;
+    const int32_t most_rows = tts_most_rows(layer, depth);
+    const int32_t unpacking = TTS_IS_PACKED(layer) ? depth + depth / 2 : 0; /* the cost of a row */
     tts_rescale_t job = tts_column_job(engine, layer);
     job.stride = rows;
     job.other_gain = layer->as.dense.other_gain;
@@ -68,16 +110,16 @@ static bool tts_run_dense(tts_t *engine, const tts_layer_t *layer, int32_t first
         const int16_t *other = layer->other ? tts_other_column(engine, layer, column) : NULL;
         int16_t *output = tts_column(engine, layer, column * upsample);
         for (int32_t row = pass->row; row < rows; row += job.rows) {
-            product.rows = job.rows = tts_afford(engine, tts_min(rows - row, TTS_BLOCK_ROWS),
-                                                 row_cost, TTS_CHANNEL_MULTIPLE);
+            product.rows = job.rows = tts_afford(engine, tts_min(rows - row, most_rows),
+                                                 row_cost + unpacking, TTS_CHANNEL_MULTIPLE);
             if (job.rows == 0) {
                 pass->row = row;
                 return false;
             }
-            tts_find_weights(&product, layer, row);
+            tts_find_weights(engine, &product, layer, row);
             tts_multiply(&product);
             job.multipliers = tts_multipliers + layer->rows + row;
-            job.biases = tts_biases + layer->rows + row;
+            job.biases = tts_find_biases(engine, layer, row, job.rows);
             job.other = other ? other + row : NULL;
             job.output = output + row;
             tts_rescale(&job);
@@ -90,6 +132,7 @@ static bool tts_run_dense(tts_t *engine, const tts_layer_t *layer, int32_t first
 
 static void tts_run_depthwise(tts_t *engine, const tts_layer_t *layer, int32_t first, int32_t end) {
     tts_rescale_t job = tts_column_job(engine, layer);
+    job.biases = tts_find_biases(engine, layer, 0, job.rows);
     for (int32_t column = first; column < end; column++) {
         tts_depthwise(tts_at(engine, layer->sums), tts_input_column(engine, layer, column),
                       tts_weights16 + layer->weights, layer->as.depthwise.taps, layer->stride);
@@ -142,6 +185,7 @@ static void tts_add_outlier_sums(int32_t *sums, const int16_t *input, const int1
 
 static void tts_run_norm(tts_t *engine, const tts_layer_t *layer, int32_t first, int32_t end) {
     tts_rescale_t job = tts_column_job(engine, layer);
+    job.biases = tts_find_biases(engine, layer, 0, job.rows);
     const int32_t count = layer->as.norm.channels;
     const uint64_t epsilon = (uint64_t)layer->as.norm.epsilon * (uint32_t)(count * count) >> 8;
     for (int32_t column = first; column < end; column++) {

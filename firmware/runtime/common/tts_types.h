@@ -38,10 +38,11 @@ typedef union {
     struct {
         /* An output column depends on `runs` stretches of input, `run_stride` values apart. */
         uint16_t runs, run_length, run_stride;
-        int16_t other_gain; /* of the residual, over 2^shift */
-        uint8_t upsample;   /* output columns for each input column */
-        bool wide;          /* the weights are int16 */
-        bool wraps;         /* the output is an angle */
+        int16_t other_gain;  /* of the residual, over 2^shift */
+        uint8_t upsample;    /* output columns for each input column */
+        uint8_t packed_bits; /* 4 to 6 if the weights are in tts_packed; else 0 */
+        bool wide;           /* the weights are int16 */
+        bool wraps;          /* the output is an angle */
     } dense;
     struct {
         uint16_t taps;
@@ -66,7 +67,7 @@ typedef union {
  * its readers still need, is saved between passes and put back just before the new columns. */
 typedef struct {
     tts_details_t as;
-    uint32_t weights; /* its first element in tts_weights8 or tts_weights16 */
+    uint32_t weights; /* its first element in tts_weights8, tts_weights16 or tts_packed */
     tts_index_t rows; /* its first element in tts_multipliers and tts_biases */
     tts_index_t lag;  /* how many of its columns it runs behind the stage's input */
     /* Byte offsets in the arena. `other` is the second input, or 0. */
@@ -75,7 +76,8 @@ typedef struct {
     uint16_t stride, input_stride; /* values from one column to the next */
     uint16_t rate;                 /* its columns for each column of the stage's input */
     uint8_t kind;
-    uint8_t shift; /* the right shift that gives its output */
+    uint8_t shift;      /* the right shift that gives its output */
+    uint8_t bias_shift; /* if the biases are int16: the left shift that restores them */
 } tts_layer_t;
 
 /* Layers that advance together. The first is the input, and the last the output. */
