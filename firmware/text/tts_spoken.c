@@ -93,7 +93,7 @@ typedef struct {
 } tts_matcher_t;
 
 static const uint8_t *tts_address(const tts_matcher_t *m, const uint8_t *bytes) {
-    return m->rules + (bytes[0] | bytes[1] << 8);
+    return m->rules + (bytes[0] | (bytes[1] & 127) << 8);
 }
 
 static bool tts_is_space(uint32_t byte) {
@@ -376,11 +376,12 @@ static bool tts_match(tts_matcher_t *m, unsigned entry) {
     m->at = 0;
     m->length = m->flags = 0;
     for (;;) {
-        const uint8_t *code = next++;
+        const uint8_t *code = next++, *address = next;
         unsigned op = *code, distance = 0;
         if (op >= TTS_DO_SHORTCUT) {
-            code = tts_address(m, m->rules + TTS_RULES_SHORTCUTS + 2 * (op - TTS_DO_SHORTCUT));
-            op = *code;
+            address = m->rules + TTS_RULES_SHORTCUTS + 2 * (op - TTS_DO_SHORTCUT);
+            code = tts_address(m, address);
+            op = address[1] >> 7 ? TTS_DO_CALL : *code;
         } else if (op >= TTS_DO_SHORT_COMMIT) {
             distance = op - TTS_DO_SHORT_COMMIT;
             op = TTS_DO_COMMIT;
@@ -400,7 +401,7 @@ static bool tts_match(tts_matcher_t *m, unsigned entry) {
             resume += op == TTS_DO_TRY ? TTS_IS_CHOICE + distance : 0;
             *top++ = (tts_saved_t){(uint16_t)resume, (int16_t)m->at, (uint16_t)m->length,
                                    (uint16_t)m->flags};
-            next = op == TTS_DO_CALL ? tts_address(m, code + 1) : next;
+            next = op == TTS_DO_CALL ? tts_address(m, address) : next;
             m->flags |= op == TTS_DO_TURN ? TTS_FLAG_BACKWARD : 0;
             continue;
         }

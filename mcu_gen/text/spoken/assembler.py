@@ -3,7 +3,8 @@
 Addresses are 16-bit offsets, low byte first. A table holds:
 
 - The header: the addresses of the rules `step` and `piece`, of the folds and of the fragments; the
-  first symbol that is a letter; and the address of the instruction that each shortcut stands for.
+  first symbol that is a letter; and for each shortcut, the address of the instruction that it
+  stands for or, with the top bit set, of the routine that it calls.
 - The rules' instructions, then those of the shortcuts.
 - Lists: a mode, then entries up to a 0. An entry has the count of symbols that its key shares with
   the last in the high half of a byte, that of the rest in the low half, the rest, and a string.
@@ -46,7 +47,7 @@ _DEPTH = 36  # TTS_SPOKEN_DEPTH
 _FIRST_SHORTCUT = 128
 _HEADER = 9
 _LONGEST_JUMP = 250
-_LARGEST_TABLE = 0x8000
+_CALLS = 0x8000  # in an address
 
 _CLOSERS = {
     Kind.AHEAD: Op.LOOKED,
@@ -147,7 +148,7 @@ class _Assembler:
                 assert longest.parts and longest not in routines, "a rule has too many parts"
                 routines[longest], sizes[longest] = None, 3
             likely[each] = own // 3 + sum(likely[part] for part in each.parts)
-            calls = min(3 * uses[each], uses[each] + 5)
+            calls = min(3 * uses[each], uses[each] + 4)
             if (uses[each] - 1) * likely[each] > calls + 1:
                 routines[each], size, likely[each] = None, 3, calls // uses[each]
             sizes[each] = size
@@ -166,7 +167,7 @@ class _Assembler:
         for routine in self.routines:
             count(routine)
         savings = {
-            each: (count - 1) * len(self.instruction(each)) - count - 2
+            each: (count - (not each.parts)) * len(self.instruction(each)) - count - 2
             for each, count in uses.items()
         }
         best = sorted(savings, key=lambda each: -savings[each])[: 256 - _FIRST_SHORTCUT]
@@ -291,7 +292,10 @@ def assemble(
             code.addresses[each] = place(lists[each])
         elif each in code.routines:
             code.addresses[each] = place(code.body(each, True) + bytes([Op.RETURN]))
-    shortcuts = [place(code.instruction(each)) for each in code.shortcuts]
+    shortcuts = [
+        _CALLS | code.addresses[each] if each.parts else place(code.instruction(each))
+        for each in code.shortcuts
+    ]
     entries = [code.addresses[step], code.addresses[piece]]
     entries += [place(code.symbols.folds(folds)), place(code.fragments.table)]
     header = [
@@ -300,5 +304,5 @@ def assemble(
         *map(_address, shortcuts),
     ]
     data[: _HEADER + 2 * len(shortcuts)] = b"".join(header)
-    assert len(data) <= _LARGEST_TABLE
+    assert len(data) <= _CALLS
     return bytes(data)

@@ -59,6 +59,7 @@ class Grammar:
             "hidden": character(expressions.HIDDEN),
             "unknown": character(expressions.UNKNOWN),
             "compare": make(Kind.COMPARE),
+            "never": NEVER,
         }
         self.missing: set[str] = set()  # names that this language lacks, and that never match
 

@@ -8,8 +8,10 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
+from string import ascii_letters
 
 from mcu_gen.text.spoken.expressions import (
+    ALWAYS,
     END,
     FIXED_SPACE,
     HIDDEN,
@@ -45,6 +47,8 @@ class _Reach:
                 letters | {each for each in self._cells if each.isascii() and each.isalpha()}
             )
         )
+        # A fence or the start of an utterance may stand anywhere but inside a word.
+        self._edges = self.everywhere & ~(self._letters & self._letters << 1)
         self.matched: set[Expression] = set()
         self.keys: set[tuple[Expression, str]] = set()
         self.run = cache(self._run)
@@ -78,8 +82,8 @@ class _Reach:
 
     def _repeat(self, run: tuple[Characters, int, int], places: int, forward: bool) -> int:
         characters, least, most = run
-        if END in characters or HIDDEN in characters:  # a fence may stand anywhere
-            return places | self._step(characters, places, forward)
+        if END in characters or HIDDEN in characters:
+            return places & self._edges | self._step(characters, places, forward)
         for _ in range(least):
             places = self._step(characters, places, forward)
         for _ in range(most - least):
@@ -91,9 +95,8 @@ class _Reach:
     def _test(self, test: Expression, places: int, forward: bool) -> int:
         """Return those of `places` where a test that reads nothing may hold."""
         if test.kind is Kind.NEXT:
-            if END in test.value or HIDDEN in test.value:
-                return places
-            return places & self._step(test.value, self.everywhere, not forward)
+            edges = self._edges if END in test.value or HIDDEN in test.value else 0
+            return places & (edges | self._step(test.value, self.everywhere, not forward))
         if test.kind in _TESTS:
             forward = forward and test.kind is not Kind.BEHIND
             return places & self.undo(test.parts[0], self.everywhere, forward)
@@ -178,9 +181,24 @@ def reachable(
     for root in roots:
         reach.run(root, reach.everywhere, True)
 
+    present = {*text, *_DIGITS, END, HIDDEN}
+
+    def narrowed(characters: Characters) -> Characters:
+        """Leave out what is absent, but for the letters of ASCII, which cost little as ranges."""
+        listed = (each for each in characters.listed if each in present or each in ascii_letters)
+        return replace(characters, listed=frozenset(listed))
+
     def pruned(expression: Expression) -> Expression:
         if expression not in reach.matched:
             return NEVER
+        if expression.kind is Kind.NEXT:
+            return make(Kind.NEXT, value=narrowed(expression.value))
+        if expression.kind is Kind.RUN:
+            characters, least, most = expression.value
+            characters = narrowed(characters)
+            if not characters.listed and not characters.is_inverted:
+                return ALWAYS  # it matched, so it needs none
+            return make(Kind.RUN, value=(characters, least, most))
         if expression.kind is not Kind.LIST:
             return expression
         words: WordList = expression.value

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 _MOST_FRAGMENTS = 128
 _PLAIN, _INFLECTED, _BOTH = "\1\2\3"
 _FORMS = re.compile(r"\((?:([^()|]*)\|)?([^()|]+)\)")
-# Where a fragment may start and end: words and the stems in them.
-_STEMS = re.compile(r"(?:kilo|milli|micro|mega|giga|nano)|[^\W\d_]+|\x02s\x03?")
+# What may become a fragment: a common prefix or ending, the rest of a word, or an inflection.
+_AFFIXES = "kilo|milli|micro|mega|giga|nano|teen|ember|ties|day"
+_STEMS = re.compile(rf"{_AFFIXES}|(?:(?!{_AFFIXES})[^\W\d_])+|[\x01\x02][^ \x03]+\x03?")
 
 
 def _marked(said: str) -> str:

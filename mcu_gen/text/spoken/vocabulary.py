@@ -52,9 +52,11 @@ def _capitalized(word: str) -> str:
 def named_lists(language: str, rare: bool) -> dict[str, Expression]:
     """Return the words, cues and readings of a language, by the names that rules use."""
     data = vocabulary(language)
-    extra = data.get("rare", {}) if rare else {}
-    cues = {name: f"{words} {extra.get(name, '')}" for name, words in data["cues"].items()}
-    readings = {name: table | extra.get(name, {}) for name, table in data["readings"].items()}
+    cues, readings = dict(data["cues"]), dict(data["readings"])
+    if rare and (FOLDER / f"{language}-rare.toml").exists():
+        more = vocabulary(f"{language}-rare")
+        cues |= {name: f"{cues[name]} {words}" for name, words in more["cues"].items()}
+        readings |= {name: readings[name] | table for name, table in more["readings"].items()}
     readings["unit_symbol"] = {
         prefix + symbol: data["prefixes"][prefix] + name
         for symbol, (unit, common, others) in _PREFIXED.items()
