@@ -83,8 +83,25 @@ class PhraseCheck(TypedDict):
     """A compiled phrase with sample values, and what the host reads it as."""
 
     phrase: str
-    values: list[list[Any]]  # for each slot, its kind and then the arguments of its constructor
+    values: list[list[Any]]  # for each slot, the name of a constructor and then its arguments
     ids: list[str]  # of each utterance, in hexadecimal
+    pauses_ms: list[int]  # before each utterance, and after the last
+
+
+class TextCheck(TypedDict):
+    """A text, and what the host reads it as with the build's tables."""
+
+    text: str
+    ids: list[str]  # these two are as in a PhraseCheck
+    pauses_ms: list[int]
+
+
+class TextRecord(TypedDict):
+    """The reader of a build that has tts_say."""
+
+    lexicon: str  # the name of its tables; "all" is the host's own
+    flash_bytes: int  # of its code and tables, at most
+    checks: list[TextCheck]
 
 
 @dataclass(frozen=True)
@@ -108,6 +125,7 @@ class Manifest:
     settings: dict[str, str] = field(default_factory=dict)  # the board's pins and audio output
     phrases: list[str] = field(default_factory=list)  # names of the phrases compiled in
     phrase_words: dict[str, str] = field(default_factory=dict)  # as spoken, with sample values
+    text: TextRecord | None = None
     ram: int | None = None  # the --ram option
     g2p: str = "lexicon"
     pronunciations: dict[str, str] = field(default_factory=dict)

@@ -1,240 +1,252 @@
-/* Runs a phrase's script, and puts the values of its slots into words. */
-#include "tts_phrases.h"
-
-#include <stdbool.h>
-
+/* A phrase is either recorded ids, or text with slots, which is filled in and then read. */
 #include "tts_phrase_data.h"
+#include "tts_phrase_passage.h"
 
-enum { TTS_ID_PAD, TTS_ID_BEGIN, TTS_ID_END };
+#if TTS_FILLED_BYTES
+#define TTS_MOST_PLACES 9
 
+/* With no `text`, it only measures. */
 typedef struct {
-    uint8_t *ids;
-    size_t capacity;
-    size_t count; /* goes on past the capacity */
-} tts_phrase_output_t;
+    char *text;
+    size_t length;
+} tts_filler_t;
 
-static void tts_phrase_put(tts_phrase_output_t *out, uint8_t id) {
-    if (out->count < out->capacity) {
-        out->ids[out->count] = id;
+static void tts_fill_char(tts_filler_t *filler, char c) {
+    if (filler->text) {
+        filler->text[filler->length] = c;
     }
-    out->count++;
+    filler->length++;
 }
 
-static void tts_phrase_put_symbol(tts_phrase_output_t *out, uint8_t id) {
-    tts_phrase_put(out, id);
-#if TTS_IS_PADDED
-    tts_phrase_put(out, TTS_ID_PAD);
-#endif
-}
-
-static void tts_phrase_put_symbols(tts_phrase_output_t *out, const uint8_t *ids, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        tts_phrase_put_symbol(out, ids[i]);
+static void tts_fill_string(tts_filler_t *filler, const char *string) {
+    while (*string) {
+        tts_fill_char(filler, *string++);
     }
 }
 
-#if TTS_HAS_SLOTS
-/* A sign, a point, and at most two parts for each of ten digits. */
-#define TTS_MAX_PARTS 22
-#define TTS_MAX_PLACES 9
-
-typedef struct {
-    uint8_t parts[TTS_MAX_PARTS];
-    uint8_t count;
-    bool is_one;
-} tts_phrase_words_t;
-
-static void tts_phrase_add(tts_phrase_words_t *words, uint32_t part) {
-    words->parts[words->count++] = (uint8_t)part;
-}
-
-/* 1 to 999. */
-static void tts_phrase_add_group(tts_phrase_words_t *words, uint32_t group, bool follows_more) {
-    uint32_t rest = group % 100;
-    if (group >= 100) {
-        tts_phrase_add(words, TTS_PART_100 - 1 + group / 100);
+/* Writes at least `width` digits, with `mark` before the last `places`, or with `places` negative
+ * between every two. */
+static void tts_fill_digits(tts_filler_t *filler, uint32_t number, int width, int places,
+                            char mark) {
+    char digits[TTS_MOST_DIGITS];
+    int count = 0;
+    for (; number > 0 || count < width; number /= 10) {
+        digits[count++] = (char)('0' + number % 10);
     }
-    if (rest > 0) {
-        if (rest < 10 && (follows_more || group >= 100)) {
-            tts_phrase_add(words, TTS_PART_NO_TENS);
+    while (count-- > 0) {
+        tts_fill_char(filler, digits[count]);
+        if (count > 0 && (count == places || places < 0)) {
+            tts_fill_char(filler, mark);
         }
-        tts_phrase_add(words, rest);
     }
 }
 
-static void tts_phrase_add_whole(tts_phrase_words_t *words, uint32_t whole) {
-    static const uint8_t scales[] = {TTS_PART_BILLION, TTS_PART_MILLION, TTS_PART_THOUSAND};
-    uint32_t size = 1000000000;
-    uint32_t previous = 0;
-    if (whole == 0) {
-        tts_phrase_add(words, 0);
+static void tts_fill_whole(tts_filler_t *filler, uint32_t number, int width) {
+    tts_fill_digits(filler, number, width, 0, 0);
+}
+
+/* Returns the string of this index, among some that each have their terminator. */
+static const char *tts_nth_string(const char *strings, uint32_t index) {
+    while (index > 0) {
+        index -= *strings++ == '\0';
     }
-    for (size_t scale = 0; size > 0; scale++, size /= 1000) {
-        uint32_t group = whole / size % 1000;
-        if (size == 1000 && group == 1) {
-            tts_phrase_add(words, TTS_PART_ONE_THOUSAND);
-        } else if (size == 1 && group > 0) {
-            if (previous > 0 && group < 100) {
-                tts_phrase_add(words, TTS_PART_NO_HUNDREDS);
+    return strings;
+}
+
+static bool tts_fill_number(tts_filler_t *filler, int32_t amount, int32_t places) {
+    if (places < 0 || places > TTS_MOST_PLACES) {
+        return false;
+    }
+    if (amount < 0) {
+        tts_fill_char(filler, '-');
+    }
+    tts_fill_digits(filler, amount < 0 ? 0u - (uint32_t)amount : (uint32_t)amount, (int)places + 1,
+                    (int)places, TTS_DECIMAL_MARK);
+    return true;
+}
+
+static bool tts_fill_time(tts_filler_t *filler, uint32_t hour, uint32_t minute, bool has_halves) {
+    tts_fill_whole(filler, has_halves ? (hour + 11) % 12 + 1 : hour, 1);
+    tts_fill_char(filler, ':');
+    tts_fill_whole(filler, minute, 2);
+    tts_fill_string(filler, !has_halves ? "" : hour < 12 ? " am" : " pm");
+    return hour < 24 && minute < 60;
+}
+
+static void tts_fill_ordinal(tts_filler_t *filler, uint32_t number) {
+    const uint32_t last = number / 10 % 10 == 1 || number % 10 > 3 ? 0 : number % 10;
+    tts_fill_string(filler, TTS_ORDINAL_PREFIX);
+    tts_fill_whole(filler, number, 1);
+    tts_fill_string(filler, tts_nth_string(TTS_ORDINAL_ENDINGS, last));
+}
+
+static bool tts_fill_date(tts_filler_t *filler, uint32_t year, uint32_t month_and_day) {
+    const uint32_t month = month_and_day / 100, day = month_and_day % 100;
+    if (year > 9999 || month < 1 || month > 12 || day < 1 || day > 31) {
+        return false;
+    }
+    for (const char *c = year ? TTS_DATE_WITH_YEAR : TTS_DATE; *c; c++) {
+        if (*c == 'M') {
+            tts_fill_string(filler, tts_nth_string(TTS_MONTHS, month - 1));
+        } else if (*c == 'D' || *c == 'Y') {
+            tts_fill_whole(filler, *c == 'D' ? day : year, 1);
+        } else {
+            tts_fill_char(filler, *c);
+        }
+    }
+    return true;
+}
+
+/* Digits stand apart, so that each is said by itself. Separators become a comma. */
+static int tts_fill_code(tts_filler_t *filler, const char *code) {
+    const char *before = "";
+    int count = 0;
+    if (*code == '+') {
+        tts_fill_string(filler, "+ ");
+        code++;
+    }
+    for (; *code; code++) {
+        if (tts_char_is_digit(*code)) {
+            if (++count > TTS_MOST_DIGITS) {
+                return TTS_ERROR_COUNT;
             }
-            tts_phrase_add_group(words, group, whole >= 1000);
-        } else if (group > 0) {
-            tts_phrase_add_group(words, group, false);
-            tts_phrase_add(words, scales[scale]);
+            tts_fill_string(filler, before);
+            tts_fill_char(filler, *code);
+            before = " ";
+        } else if (!tts_char_is_in(" -.()/", *code)) {
+            return TTS_ERROR_ARGUMENT;
+        } else if (count > 0) {
+            before = ", ";
         }
-        previous = group;
     }
+    return count > 0 ? 0 : TTS_ERROR_ARGUMENT;
 }
 
-/* The digits of `number`, from the one that is worth `size` down. */
-static void tts_phrase_add_digits(tts_phrase_words_t *words, uint32_t number, uint32_t size) {
-    for (; size > 0; size /= 10) {
-        tts_phrase_add(words, number / size % 10);
-    }
-}
-
-/* Times and years are pairs alike: "seven oh five", "nineteen oh five". */
-static void tts_phrase_add_pair(tts_phrase_words_t *words, uint32_t first, uint32_t second) {
-    tts_phrase_add(words, first);
-    if (second > 0) {
-        tts_phrase_add(words, second < 10 ? TTS_PART_BEFORE_FEW_MINUTES : TTS_PART_BEFORE_MINUTES);
-        tts_phrase_add(words, second);
-        tts_phrase_add(words, TTS_PART_AFTER_MINUTES);
-    }
-}
-
-static bool tts_phrase_is_year(int32_t amount, uint8_t style) {
-    return (style == TTS_STYLE_YEAR || style == TTS_STYLE_RECENT_YEAR) &&
-           amount >= (style == TTS_STYLE_YEAR ? TTS_FIRST_YEAR : TTS_FIRST_RECENT_YEAR) &&
-           amount <= TTS_LAST_YEAR && amount % 1000 >= 10;
-}
-
-static bool tts_phrase_add_number(tts_phrase_words_t *words, int32_t amount, int32_t places,
-                                  uint8_t style) {
-    uint32_t magnitude = amount < 0 ? 0u - (uint32_t)amount : (uint32_t)amount;
-    uint32_t size = 1;
-    if (places < 0 || places > TTS_MAX_PLACES) {
-        return false;
-    }
-    if (places == 0 && tts_phrase_is_year(amount, style)) {
-        tts_phrase_add_pair(words, magnitude / 100, magnitude % 100);
-        if (magnitude % 100 == 0) {
-            tts_phrase_add(words, TTS_PART_ON_THE_24_HOUR);
+static int tts_fill_text(tts_filler_t *filler, const char *text, size_t most) {
+    for (; *text; most--) {
+        if (most == 0) {
+            return TTS_ERROR_COUNT;
         }
-    } else if (places == 0 && style == TTS_STYLE_CODE && amount >= TTS_FIRST_CODE) {
-        while (magnitude / size >= 10) {
-            size *= 10;
-        }
-        tts_phrase_add_digits(words, magnitude, size);
+        tts_fill_char(filler, *text++);
+    }
+    return 0;
+}
+
+/* For the slots that take a whole number that is not negative. */
+static bool tts_fill_counted(tts_filler_t *filler, const uint8_t *slot, uint32_t number) {
+    const uint8_t kind = slot[0], size = slot[1];
+    if (TTS_IS_SLOT(kind, ORDINAL)) {
+        tts_fill_ordinal(filler, number);
+    } else if (TTS_IS_SLOT(kind, DIGITS)) {
+        tts_fill_digits(filler, number, size, -1, ' ');
+    } else if (TTS_IS_SLOT(kind, WEEKDAY) && number <= 7) {
+        tts_fill_string(filler, tts_nth_string(TTS_WEEKDAYS, (number + 6) % 7));
+    } else if (TTS_IS_SLOT(kind, CHOICE) && number < size) {
+        tts_fill_string(filler, tts_nth_string((const char *)slot + 2, number));
     } else {
-        for (int32_t place = 0; place < places; place++) {
-            size *= 10;
-        }
-        if (amount < 0) {
-            tts_phrase_add(words, TTS_PART_MINUS);
-        }
-        tts_phrase_add_whole(words, magnitude / size);
-        if (places > 0) {
-            tts_phrase_add(words, TTS_PART_POINT);
-            tts_phrase_add_digits(words, magnitude, size / 10);
-        }
-    }
-    words->is_one = magnitude == 1 && places == 0;
-    return true;
-}
-
-static bool tts_phrase_add_time(tts_phrase_words_t *words, uint32_t hour, uint32_t minute,
-                                uint8_t style) {
-    if (hour > 23 || minute > 59) {
         return false;
     }
-    tts_phrase_add_pair(words, style == TTS_STYLE_TIME_12 ? (hour + 11) % 12 + 1 : hour, minute);
-    if (minute == 0) {
-        uint32_t usual = hour >= 1 && hour <= 12 ? TTS_PART_ON_THE_HOUR : TTS_PART_ON_THE_24_HOUR;
-        tts_phrase_add(words, style == TTS_STYLE_TIME ? usual : TTS_PART_ON_THE_BARE_HOUR);
-    }
-    if (style == TTS_STYLE_TIME_12) {
-        tts_phrase_add(words, hour < 12 ? TTS_PART_AM : TTS_PART_PM);
-    }
     return true;
 }
 
-static bool tts_phrase_take(tts_phrase_words_t *words, const tts_value_t *value, uint8_t style) {
-    words->count = 0;
-    words->is_one = false;
-    if (style < TTS_STYLE_TIME) {
-        return !value->is_time && tts_phrase_add_number(words, value->amount, value->places, style);
-    }
-    return value->is_time &&
-           tts_phrase_add_time(words, (uint32_t)value->amount, (uint32_t)value->places, style);
-}
-
-static void tts_phrase_put_words(tts_phrase_output_t *out, const tts_phrase_words_t *words) {
-    for (size_t i = 0; i < words->count; i++) {
-        size_t start = tts_phrase_part_starts[words->parts[i]];
-        size_t length = tts_phrase_part_starts[words->parts[i] + 1] - start;
-        if (i > 0 && length > 0) {
-            tts_phrase_put_symbol(out, TTS_ID_SPACE);
+static int tts_fill_slot(tts_filler_t *filler, const uint8_t *slot, const tts_value_t *value) {
+    const uint8_t kind = slot[0];
+    const uint32_t first = (uint32_t)value->amount, second = (uint32_t)value->places;
+    bool suits = false;
+    if (value->kind == TTS_VALUE_STRING && value->string) {
+        if (TTS_IS_SLOT(kind, TEXT)) {
+            return tts_fill_text(filler, value->string, slot[1]);
         }
-        tts_phrase_put_symbols(out, tts_phrase_part_ids + start, length);
+        if (TTS_IS_SLOT(kind, DIGITS)) {
+            return tts_fill_code(filler, value->string);
+        }
+    } else if (value->kind == TTS_VALUE_TIME) {
+        suits = (TTS_IS_SLOT(kind, TIME) || TTS_IS_SLOT(kind, TIME12)) &&
+                tts_fill_time(filler, first, second, kind == TTS_SLOT_TIME12);
+    } else if (value->kind == TTS_VALUE_DATE) {
+        suits = TTS_IS_SLOT(kind, DATE) && tts_fill_date(filler, first, second);
+    } else if (value->kind == TTS_VALUE_NUMBER) {
+        suits = TTS_IS_SLOT(kind, NUMBER)
+                    ? tts_fill_number(filler, value->amount, value->places)
+                    : value->amount >= 0 && second == 0 && tts_fill_counted(filler, slot, first);
     }
+    return suits ? 0 : TTS_ERROR_ARGUMENT;
 }
 
-static bool tts_phrase_holds(int step, const tts_phrase_words_t *words) {
-    if (step == TTS_STEP_IF_ONE || step == TTS_STEP_IF_MANY) {
-        return words->is_one == (step == TTS_STEP_IF_ONE);
+/* Returns the count of the slots, or an error if one has no value that suits it. */
+static int tts_fill(char *text, const uint8_t *script, const tts_value_t *values, size_t count) {
+    tts_filler_t filler = {text, 0};
+    size_t filled = 0;
+    while (*script) {
+        if (*script++ != TTS_SLOT_MARK) {
+            tts_fill_char(&filler, (char)script[-1]);
+            continue;
+        }
+        const int error =
+            filled < count ? tts_fill_slot(&filler, script, &values[filled++]) : TTS_ERROR_ARGUMENT;
+        if (error) {
+            return error;
+        }
+        const uint32_t choices = TTS_IS_SLOT(script[0], CHOICE) ? script[1] : 0;
+        script = (const uint8_t *)tts_nth_string((const char *)script + 2, choices);
     }
-    return tts_phrase_starts_with_vowel[words->parts[0]] == (step == TTS_STEP_IF_VOWEL);
+    tts_fill_char(&filler, '\0');
+    return (int)filled;
 }
 #endif
 
-/* Returns whether the values suit the script's slots. */
-static bool tts_phrase_run(const uint8_t *script, const tts_value_t *values, size_t count,
-                           tts_phrase_output_t *out) {
-#if TTS_HAS_SLOTS
-    tts_phrase_words_t words = {{0}, 0, false};
+int tts_check_phrase(tts_phrase_t phrase, const tts_value_t *values, size_t count) {
+    int slots = 0;
+    if ((unsigned)phrase >= (unsigned)TTS_PHRASES || (count > 0 && !values)) {
+        return TTS_ERROR_ARGUMENT;
+    }
+#if TTS_FILLED_BYTES
+    const uint8_t *script = tts_phrase_scripts + tts_phrase_starts[phrase];
+    slots = *script == TTS_TEXT_MARK ? tts_fill(NULL, script + 1, values, count) : 0;
+#endif
+    return slots < 0 ? slots : (size_t)slots == count ? 0 : TTS_ERROR_ARGUMENT;
+}
+
+void tts_passage_open_phrase(tts_passage_t *passage, tts_phrase_t phrase,
+                             const tts_value_t *values) {
+    const uint8_t *script = tts_phrase_scripts + tts_phrase_starts[phrase];
+    passage->recorded = script;
+#if TTS_FILLED_BYTES
+    if (*script == TTS_TEXT_MARK) {
+        tts_fill(passage->filled, script + 1, values, SIZE_MAX);
+        tts_passage_open_text(passage, passage->filled, true);
+    }
 #else
     (void)values;
 #endif
-    for (int step; (step = *script >> TTS_LENGTH_BITS) != TTS_STEP_END;) {
-        size_t length = *script++ & ((1u << TTS_LENGTH_BITS) - 1);
-        if (step == TTS_STEP_TEXT) {
-            tts_phrase_put_symbols(out, script, length);
-#if TTS_HAS_SLOTS
-        } else if (step == TTS_STEP_TAKE) {
-            if (count == 0 || !tts_phrase_take(&words, values++, *script)) {
-                return false;
-            }
-            count--;
-        } else if (step == TTS_STEP_SAY) {
-            tts_phrase_put_words(out, &words);
-        } else if (tts_phrase_holds(step, &words)) {
-            tts_phrase_put_symbols(out, script, length);
-#endif
-        }
-        script += length;
-    }
-    return count == 0;
 }
 
 int tts_phrase_ids(tts_phrase_t phrase, const tts_value_t *values, size_t count, uint8_t *ids,
                    size_t capacity) {
-    tts_phrase_output_t out = {ids, capacity < TTS_MAX_TOKENS ? capacity : TTS_MAX_TOKENS, 0};
-    if ((unsigned)phrase >= (unsigned)TTS_PHRASES || !ids || (count > 0 && !values)) {
-        return TTS_ERROR_ARGUMENT;
+    tts_passage_t passage;
+    tts_workspace_t workspace;
+    uint32_t pause_ms;
+    size_t length = 0;
+    const int error = ids ? tts_check_phrase(phrase, values, count) : TTS_ERROR_ARGUMENT;
+    if (error) {
+        return error;
     }
-    tts_phrase_put_symbol(&out, TTS_ID_BEGIN);
-    if (!tts_phrase_run(tts_phrase_scripts + tts_phrase_script_starts[phrase], values, count,
-                        &out)) {
-        return TTS_ERROR_ARGUMENT;
+    capacity = capacity < TTS_MAX_TOKENS ? capacity : TTS_MAX_TOKENS;
+    tts_passage_open_phrase(&passage, phrase, values);
+    for (;;) {
+        /* A further utterance starts on the last one's end mark, where a space then joins them. */
+        const size_t start = length - (length > 0);
+        const int more =
+            tts_passage_step(&passage, &workspace, ids + start, capacity - start, &pause_ms);
+        if (more == 0) {
+            return (int)length;
+        }
+        if (more != TTS_PASSAGE_BUSY) {
+            length = start + (size_t)more;
+            if (length > capacity) {
+                return TTS_ERROR_COUNT;
+            }
+            ids[start] = start > 0 ? TTS_SPACE_ID : TTS_ID_BEGIN;
+        }
     }
-    tts_phrase_put(&out, TTS_ID_END);
-    return out.count <= out.capacity ? (int)out.count : TTS_ERROR_COUNT;
-}
-
-int tts_begin_phrase(tts_t *engine, tts_phrase_t phrase, const tts_value_t *values, size_t count,
-                     const tts_options_t *options) {
-    uint8_t ids[TTS_MAX_TOKENS];
-    int length = tts_phrase_ids(phrase, values, count, ids, sizeof ids);
-    return length < 0 ? length : tts_begin(engine, ids, (size_t)length, options);
 }

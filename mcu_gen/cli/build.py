@@ -30,6 +30,12 @@ _LICENCE_NOTES = {
 @click.option("--out", metavar="DIR", type=Path, help="Where to write.  [default: build/T]")
 @click.option("--ram", metavar="SIZE", help="The most RAM for the arena and stack, such as 20K.")
 @click.option("--prefix", metavar="P", default="tts", show_default=True, help="Of every C name.")
+@click.option(
+    "--text",
+    metavar="all|SIZE|none",
+    help="The most flash for reading text on the board.  "
+    "[default: what fits a board; none for a bare core]",
+)
 @click.option("--phrases", metavar="FILE", type=Path, help="A CSV of phrases to compile in.")
 @g2p_option
 @pronunciations_option
@@ -55,12 +61,13 @@ def command(pairs: tuple[str, ...], as_json: bool, **options: Any) -> None:
 def _facts(built: "Build") -> dict[str, Any]:
     names = "build_id target voice_name voice_licence arena_bytes weight_bytes accuracy estimates"
     facts = {name: getattr(built.manifest, name) for name in names.split()}
-    program = built.manifest.program
+    program, text = built.manifest.program, built.manifest.text
     return {
         "path": str(built.path),
         **facts,
         "widened": program["widened"],
         "adaptations": program.get("adaptations", []),
+        "text": text and {"lexicon": text["lexicon"], "flash_bytes": text["flash_bytes"]},
         "phrases": built.manifest.phrase_words,
     }
 
@@ -81,11 +88,20 @@ def _print_summary(built: "Build") -> None:
         "Widened": ", ".join(manifest.program["widened"]),
         "Adapted": "\n".join(manifest.program.get("adaptations", [])),
         "Speed": _speed(built) if built.target.core.machine else "",
+        "Text": _text(built),
         "Phrases": "\n".join(f"{name}: {words}" for name, words in manifest.phrase_words.items()),
     }
     for label, text in rows.items():
         if text:
             click.echo(f"{label:9}" + text.replace("\n", f"\n{'':9}"))
+
+
+def _text(built: "Build") -> str:
+    text = built.manifest.text
+    if not text:
+        return "" if built.manifest.is_vocoder else "none: it speaks ids and phrases (see --text)"
+    words = "the whole lexicon" if text["lexicon"] == "all" else "a smaller lexicon"
+    return f"any English, with {words}; at most {text['flash_bytes']:,} bytes of that flash"
 
 
 def _speed(built: "Build") -> str:

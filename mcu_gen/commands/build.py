@@ -10,17 +10,15 @@ from pathlib import Path
 from mcu_gen import __version__
 from mcu_gen.blas import one_blas_thread
 from mcu_gen.commands.phonemize import read_words
-from mcu_gen.compiler.cost import Cost, choose_plan
+from mcu_gen.commands.reading import Fitted, ReadingOptions
 from mcu_gen.compiler.model import Compiler, Model
-from mcu_gen.compiler.packing import Constants
-from mcu_gen.compiler.schedule import Plan
 from mcu_gen.emit.ecosystems import library_files
 from mcu_gen.emit.firmware import firmware_files, firmware_images, links_image
-from mcu_gen.emit.phrases import CompiledPhrases, compile_phrases
 from mcu_gen.emit.prefix import check_prefix
 from mcu_gen.emit.program import describe_program
 from mcu_gen.emit.render import Files
 from mcu_gen.emit.sources import source_files
+from mcu_gen.emit.text import TextSize
 from mcu_gen.emit.writer import trial_build, write_build
 from mcu_gen.errors import McuGenError
 from mcu_gen.folder import BUILDS, Build
@@ -28,7 +26,6 @@ from mcu_gen.manifest import CheckSentence, Manifest
 from mcu_gen.storage import claim_free_name, writing_to
 from mcu_gen.targets import Target, find_target
 from mcu_gen.targets.settings import resolve_settings
-from mcu_gen.text import Frontend
 from mcu_gen.verification.host import check_sentences, verify_on_host
 from mcu_gen.verification.page import write_page
 from mcu_gen.verification.result import HostCheck
@@ -46,7 +43,7 @@ class _Request:
     ram: int | None
     prefix: str
     settings: dict[str, str]
-    phrases: CompiledPhrases
+    reading: ReadingOptions
     g2p: str
     pronunciations: dict[str, str]
     sentences: list[CheckSentence]
@@ -70,6 +67,7 @@ def build(
     *,
     ram: int | str | None = None,
     prefix: str = "tts",
+    text: int | str | None = None,
     phrases: str | Path | None = None,
     g2p: str | None = None,
     pronunciations: str | Path | Mapping[str, str] | None = None,
@@ -78,8 +76,9 @@ def build(
 ) -> Build:
     """Quantize a voice, emit its C and firmware, check it on the host, and write it to `out`.
 
-    `ram` bounds the arena plus the stack, in bytes or as "20K". `phrases` is a CSV file to compile
-    in, read with `g2p` and `pronunciations`. `settings` are a board's pins and audio output. A
+    `ram` bounds the arena plus the stack, in bytes or as "20K". `text` bounds the flash for reading
+    text: "all", a size or "none". `phrases` is a CSV file to compile in. Both are
+    read with `g2p` and `pronunciations`. `settings` are a board's pins and audio output. A
     build that fails leaves `out`, by default `build/<target>`, as it was. A voice that misses
     a pass mark fails, and leaves a report page beside `out`, unless `accept_inaccurate` is set.
     """
@@ -88,13 +87,10 @@ def build(
     voice = voice if isinstance(voice, Voice) else load_voice(voice)
     resolved = resolve_settings(board, settings, voice.config["sample_rate"])
     g2p, words = g2p or "lexicon", read_words(pronunciations)
-    spoken = CompiledPhrases({}, {})
-    if phrases is not None or words or g2p != "lexicon":
-        frontend = Frontend(voice.config, g2p, words)  # checks the options
-        spoken = spoken if phrases is None else compile_phrases(phrases, frontend, prefix)
-    sentences = check_sentences(voice.config, spoken.checks)
+    reading = ReadingOptions(voice.config, board, prefix, _parse_text(text), phrases, g2p, words)
+    sentences = check_sentences(voice.config, reading.least.phrase_checks)
     request = _Request(
-        voice, board, budget, prefix, resolved, spoken, g2p, words, sentences, accept_inaccurate
+        voice, board, budget, prefix, resolved, reading, g2p, words, sentences, accept_inaccurate
     )
 
     folder = BUILDS / target if out is None else Path(out)
@@ -144,21 +140,26 @@ def _refusal(attempt: _Attempt, limit: str, folder: Path) -> McuGenError:
     )
 
 
-def _fit(request: _Request, model: Model) -> tuple[Plan, Constants, Cost]:
-    plan, constants, cost = choose_plan(model, request.target, request.ram)
+def _fit(request: _Request, model: Model) -> Fitted:
+    text, plan, constants, cost = request.reading.fit(model, request.ram)
     if shortfall := cost.shortfall(request.target):
         raise McuGenError(
             f"{request.voice.name} needs {shortfall}. "
-            "`mcu-gen inspect` lists the targets that hold it."
+            + (
+                f"Reading text takes {text.reader_bytes:,}: give a smaller --text. "
+                if text.record
+                else ""
+            )
+            + "`mcu-gen inspect` lists the targets that hold it."
         )
-    return plan, constants, cost
+    return text, plan, constants, cost
 
 
 def _emit(request: _Request, model: Model) -> tuple[Manifest, Files]:
     voice, target = request.voice, request.target
-    plan, constants, cost = _fit(request, model)
+    text, plan, constants, cost = _fit(request, model)
     files = source_files(model, plan, constants, voice.digest, request.prefix)
-    files |= request.phrases.files
+    files |= text.files
     manifest = Manifest(
         generator=__version__,
         build_id=_build_id({}),
@@ -173,20 +174,21 @@ def _emit(request: _Request, model: Model) -> tuple[Manifest, Files]:
         arena_bytes=plan.arena_bytes,
         weight_bytes=cost.weight_bytes,
         settings=request.settings,
-        phrases=list(request.phrases.slots),
+        phrases=list(text.slots),
+        text=text.record,
         program=describe_program(model, plan, constants),
         ram=request.ram,
         g2p=request.g2p,
         pronunciations=request.pronunciations,
         accept_inaccurate=request.accept_inaccurate,
         check_sentences=request.sentences,
-        phrase_words=request.phrases.words,
-        phrase_checks=request.phrases.checks,
+        phrase_words=text.phrase_words,
+        phrase_checks=text.phrase_checks,
         estimates=cost.estimates(target),
     )
 
     def with_projects(manifest: Manifest) -> Files:
-        library = files | library_files(manifest, files, model.graph.timing, request.phrases.slots)
+        library = files | library_files(manifest, files, model.graph.timing, text.slots)
         return library | firmware_files(manifest, library)
 
     # The firmware holds the id, so the id covers the firmware as it is with a placeholder.
@@ -202,6 +204,15 @@ def _parse_size(size: int | str | None) -> int | None:
     if not match:
         raise McuGenError(f"{size!r} is not a size. Give bytes, or KiB or MiB as in 20K or 1M.")
     return int(float(match[1]) * 1024 ** " KM".index((match[2] or " ").upper()))
+
+
+def _parse_text(text: int | str | None) -> TextSize | None:
+    word = str(text).strip().lower()
+    if text is not None and word in ("all", "none"):
+        return "all" if word == "all" else "none"
+    if text is not None and not _SIZE.fullmatch(word):
+        raise McuGenError(f"--text takes all, none or a size such as 64K, not {text!r}.")
+    return _parse_size(text)
 
 
 def _build_id(files: Files) -> str:

@@ -64,6 +64,16 @@ class Alphabet:
             return (*(token for symbol in (BEGIN, *ids) for token in (symbol, PAD)), END)
         return (BEGIN, *ids, END)
 
+    def symbols(self, utterance: Sequence[int]) -> list[int]:
+        """Return the ids of an utterance without its framing."""
+        return [each for each in utterance if each > END]
+
+    def join(self, utterances: Sequence[Sequence[int]]) -> tuple[int, ...]:
+        """Return `utterances` as one, with a space between them."""
+        space = self.encode(" ")
+        ids = [each for utterance in utterances for each in space + self.symbols(utterance)]
+        return self.frame(ids[len(space) :])
+
 
 def voice_alphabet(config: Config) -> Alphabet:
     """Return the alphabet of the voice with this config."""

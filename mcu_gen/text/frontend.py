@@ -1,37 +1,28 @@
 """Turns text into the utterances that a voice can speak."""
 
 import logging
-import re
+import unicodedata
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from mcu_gen.errors import McuGenError
-from mcu_gen.text import layout
+from mcu_gen.text import lexicon, markup
 from mcu_gen.text.alphabet import voice_alphabet
-from mcu_gen.text.fit import fit
 from mcu_gen.text.inputs import MAX_TEXT_BYTES
-from mcu_gen.text.pronunciations import MASK, Pronunciations, read_pronunciations
-from mcu_gen.text.routes import choose_route
-from mcu_gen.text.spoken import Warn, spell_out
-from mcu_gen.text.spoken.characters import drop_unspeakable, space_punctuation
-from mcu_gen.text.spoken.language import LANGUAGES, load_language
+from mcu_gen.text.live import Live
+from mcu_gen.text.native import Reader
+from mcu_gen.text.pieces import NOTHING_TO_SAY, BoardPieces, HostPieces, Piece, Utterance, Warn
+from mcu_gen.text.pronunciations import Pronunciations, read_pronunciations
+from mcu_gen.text.reading import rules_for, with_lexicon
+from mcu_gen.text.routes import host_route
+from mcu_gen.text.spoken.tables import LANGUAGES, Flag, plain_characters
 from mcu_gen.voices.config_types import Config, espeak_voice
 
 DEFAULT_GAP_MS = 200
-NOTHING_TO_SAY = "There is nothing to say. Give some words in the voice's language."
 _MOST_WARNINGS = 50
 
 _logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Utterance:
-    """Ids to speak, the words they say, and the silence that follows. A bare pause has no ids."""
-
-    ids: tuple[int, ...]
-    text: str
-    pause_ms: int
 
 
 class Warnings:
@@ -61,96 +52,92 @@ class Frontend:
         pronunciations: Mapping[str, str] | str | Path | None = None,
         gap_ms: int = DEFAULT_GAP_MS,
     ) -> None:
-        if not 0 <= gap_ms <= layout.MAX_PAUSE_MS // 2:
-            raise McuGenError(f"The gap is {gap_ms} ms; give 0 to {layout.MAX_PAUSE_MS // 2}.")
+        if not 0 <= gap_ms <= markup.MAX_PAUSE_MS // 2:
+            raise McuGenError(f"The gap is {gap_ms} ms; give 0 to {markup.MAX_PAUSE_MS // 2}.")
         if isinstance(pronunciations, str | Path):
             pronunciations = read_pronunciations(pronunciations)
         voice = espeak_voice(config)
-        self.gap_ms = gap_ms
-        self.language = voice.partition("-")[0]
-        self.alphabet = voice_alphabet(config)
-        self.pronunciations = Pronunciations(pronunciations or {}, self.alphabet)
-        self.g2p = g2p
-        self._route = choose_route(g2p, voice, self.alphabet.padded, self.pronunciations.phonemes)
-        # Other languages borrow the English sentence rules, and leave their numbers to eSpeak.
-        self._rules = load_language(self.language if self.language in LANGUAGES else "en")
+        self.gap_ms, self.g2p = gap_ms, g2p
+        self.language = language = voice.partition("-")[0]
+        self.alphabet = alphabet = voice_alphabet(config)
+        reading = rules_for(language if language in LANGUAGES else "en", alphabet, gap_ms)
+        self._rules = Reader(reading)
+        self.pronunciations = own = Pronunciations(pronunciations or {}, alphabet, self._spell_out)
+        self.reading = replace(reading, pronunciations=own.spoken)
+        self.listed: dict[str, lexicon.Listed] = {}
+        self.source: BoardPieces | HostPieces
+        if route := host_route(g2p, voice, alphabet.padded, own.phonemes):
+            self.source = HostPieces(Reader(self.reading), route, language, alphabet, gap_ms)
+        else:
+            self.listed = {
+                m: lexicon.listed_word(said, alphabet) for m, said in own.phonemes.items()
+            }
+            self.reading = with_lexicon(self.reading, alphabet, self.listed)
+            self.source = BoardPieces(self.reading)
+
+    @property
+    def runs_on_board(self) -> bool:
+        """Whether a board can read any text as this does."""
+        return isinstance(self.source, BoardPieces)
 
     def utterances(self, text: str) -> Iterator[Utterance]:
         """Yield `text` in pieces that the voice can take, working on each only when it is due."""
-        if len(text) > MAX_TEXT_BYTES:
-            raise McuGenError(f"The text is over {MAX_TEXT_BYTES:,} characters. Split it.")
-        for pause in layout.PAUSE.finditer(text):
-            layout.pause_ms(pause)  # fails now, not after an hour of speech
-        return self._with_pauses(text, Warnings())
+        # A bad pause fails now, not after an hour of speech.
+        return self._with_pauses_after(self.pieces(self.plain(text), Warnings()))
+
+    def live(self) -> Live:
+        """Return a reader for text that arrives in chunks."""
+        return Live(self, _logger.warning)
 
     def ids(self, sentence: str) -> tuple[int, ...]:
         """Return `sentence` as one utterance, however long."""
-        symbols = self.symbols(sentence, Warnings())
-        if not symbols:
+        pieces = [piece.ids for piece in self.pieces(self.plain(sentence), Warnings()) if piece.ids]
+        if not pieces:
             raise McuGenError(NOTHING_TO_SAY)
-        return self.alphabet.frame(symbols)
+        return self.alphabet.join(pieces)
 
-    def words(self, text: str) -> str:
-        """Return `text` as it is spoken."""
-        parts = self._pieces(text, lambda _: None)
-        return " ".join(part.text for part in parts if isinstance(part, Utterance))
+    def plain(self, text: str) -> str:
+        """Return `text` as the reader takes it: without markup, and in characters that it knows."""
+        if len(text) > MAX_TEXT_BYTES:
+            raise McuGenError(f"The text is over {MAX_TEXT_BYTES:,} characters. Split it.")
+        return self.characters(markup.plain_text(text))
 
-    def symbols(self, text: str, report: Warn) -> list[int]:
-        """Return the unframed ids of `text`, with a space between its sentences."""
-        ids: list[int] = []
-        for part in layout.sentences(text, self._rules):
-            if isinstance(part, str) and (more := self._encode(self._spoken(part, report), report)):
-                ids += [*self.alphabet.encode(" " if ids else ""), *more]
-        return ids
+    def characters(self, text: str) -> str:
+        """Return `text` with a common form in place of each character that the reader lacks."""
+        if self.language in LANGUAGES:
+            return plain_characters(text, self.language)
+        return unicodedata.normalize("NFKC", text)
 
-    def _with_pauses(self, text: str, report: Warn) -> Iterator[Utterance]:
-        last = Utterance((), "", 0)
-        asked: int | None = None  # a pause in the text takes the place of the usual one
-        for part in self._pieces(text, report):
-            if isinstance(part, layout.Pause):
-                asked = (asked or 0) + part.ms
-            elif isinstance(part, layout.Break):
-                last = replace(last, pause_ms=2 * self.gap_ms)
-            else:
-                if last.ids or asked:
-                    yield last if asked is None else replace(last, pause_ms=asked)
-                last, asked = part, None
-        if not last.ids:
+    def words(self, piece: Piece) -> str:
+        """Return what `piece` says, for people to read."""
+        return self.pronunciations.unmask(piece.words)
+
+    def pieces(self, plain: str, report: Warn) -> Iterator[Piece]:
+        """Yield the utterances of plain text, and last a piece with no ids."""
+        source, at, gap_ms = plain.encode(errors="surrogatepass"), 0, 0
+        while True:
+            stretch = self.source.read(source, at, gap_ms)
+            for warning in stretch.warnings:
+                report(warning)
+            yield from stretch.pieces
+            if not stretch.pieces[-1].ids:
+                return
+            at, gap_ms = stretch.end, stretch.next_gap_ms
+
+    def _with_pauses_after(self, pieces: Iterator[Piece]) -> Iterator[Utterance]:
+        first = last = next(pieces)
+        if not first.ids:
             raise McuGenError(NOTHING_TO_SAY)
-        yield replace(last, pause_ms=asked or 0)
+        if first.pause_ms:
+            yield Utterance((), "", first.pause_ms)
+        for piece in pieces:
+            yield Utterance(last.ids, self.words(last), piece.pause_ms)
+            last = piece
 
-    def _pieces(self, text: str, report: Warn) -> Iterator[Utterance | layout.Pause | layout.Break]:
-        limit = self.alphabet.max_symbols
-        for part in layout.sentences(text, self._rules):
-            if not isinstance(part, str):
-                yield part
-                continue
-            spoken = self._spoken(part, report)
-            pieces = fit(spoken, lambda piece: self._encode(piece, report), limit, self._rules)
-            for piece, ids, is_last in pieces:
-                words = self.pronunciations.unmask(piece, self.pronunciations.words)
-                pause = self.gap_ms if is_last else self.gap_ms * 2 // 5
-                yield Utterance(self.alphabet.frame(ids), words.replace("Ａ", "A"), pause)
-
-    def _spoken(self, sentence: str, report: Warn) -> str:
-        """Return `sentence` as words, punctuation and the masks of given phonemes."""
-        own = self.pronunciations
-        text = own.mask(re.sub(MASK, "\ufffd", sentence))
+    def _spell_out(self, respelling: str) -> str:
         if self.language not in LANGUAGES:
-            return own.unmask(text, own.respellings)
-        text = own.mask(spell_out(text, self._rules, report))  # "Celsius" also applies to "°C"
-        respelled = {
-            mask: spell_out(own.respellings[mask], self._rules, report)
-            for mask in re.findall(MASK, text)
-            if mask in own.respellings
-        }
-        text = drop_unspeakable(own.unmask(text, respelled), own.phonemes.__contains__, report)
-        return space_punctuation(text)
-
-    def _encode(self, spoken: str, report: Warn) -> list[int]:
-        if not re.search(rf"\w|{MASK}", spoken):
-            return []
-        phonemes = self._route(spoken)
-        if missing := re.sub(r"[-'\"“”()—]", "", self.alphabet.missing(phonemes)):
-            report(f"Skipped the sounds {missing!r}, which this voice lacks, in {spoken[:60]!r}.")
-        return self.alphabet.encode(phonemes)
+            return respelling
+        # After a word, so that a respelling may also be a mark.
+        source = f"so {self.characters(respelling)}".encode()
+        words = (s.text + " " * bool(s.flags & Flag.SENTENCE) for s in self._rules.steps(source))
+        return "".join(words).removeprefix("so").rstrip()

@@ -1,22 +1,22 @@
 """The user's own pronunciations.
 
-While a sentence is rewritten, each such word is one private-use character, which no rule touches.
+In spoken text, a word with given phonemes is a mask: one private-use character that stands for it.
 """
 
 import re
-from collections.abc import Mapping
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from mcu_gen.errors import McuGenError
 from mcu_gen.text.alphabet import Alphabet
 from mcu_gen.text.inputs import read_table
-from mcu_gen.text.spoken.characters import clean
 
 MAX_ENTRIES = 40_000
 MAX_LENGTH = 100
+_MOST_SPOKEN_BYTES = 156  # with an 's, what one step of the reader holds
 _FIRST_MASK = 0xF0000
 MASK = "[\U000f0000-\U000ffffd]"
-_TOKEN = re.compile(r"(?:[^\W_]|(?<=\d)[.,:](?=\d))+|\S")
 
 
 def read_pronunciations(path: str | Path) -> dict[str, str]:
@@ -29,48 +29,60 @@ def read_pronunciations(path: str | Path) -> dict[str, str]:
 
 
 class Pronunciations:
-    """Respellings, and /phonemes/ in the voice's alphabet. A lower-case word matches any case."""
+    """Respellings, and /phonemes/ in the voice's alphabet. A lower-case word matches any case.
 
-    def __init__(self, entries: Mapping[str, str], alphabet: Alphabet) -> None:
+    `spell_out` gives the spoken text of a respelling, with the space that goes before it.
+    """
+
+    def __init__(
+        self, entries: Mapping[str, str], alphabet: Alphabet, spell_out: Callable[[str], str]
+    ) -> None:
         if len(entries) > MAX_ENTRIES:
             raise McuGenError(f"There are over {MAX_ENTRIES:,} pronunciations. Give fewer.")
-        self.words: dict[str, str] = {}  # these three are by mask
+        self.words: dict[str, str] = {}  # these two are by mask
         self.phonemes: dict[str, str] = {}
-        self.respellings: dict[str, str] = {}
+        as_given: dict[str, str] = {}
         for index, (word, said) in enumerate(entries.items()):
-            mask, word, said = chr(_FIRST_MASK + index), clean(word), said.strip()
+            word, said = _tidy(word), _tidy(said)
             if not word or not said.strip("/ ") or max(len(word), len(said)) > MAX_LENGTH:
                 raise McuGenError(
                     f"The pronunciation of {word[:MAX_LENGTH]!r} needs a word and how to say it, "
                     f"each of 1 to {MAX_LENGTH} characters."
                 )
-            self.words[mask] = word
             if said[0] == said[-1] == "/":
-                self.phonemes[mask] = _checked(word, said[1:-1], alphabet)
+                mask = chr(_FIRST_MASK + index)
+                self.words[mask], self.phonemes[mask] = word, _checked(word, said[1:-1], alphabet)
+                as_given[word] = f" {mask}"
             else:
-                self.respellings[mask] = clean(said)
-        self._masks = {word: mask for mask, word in self.words.items()}
-        self._most_tokens = max((len(_TOKEN.findall(word)) for word in self._masks), default=0)
+                as_given[word] = spell_out(said)
+            if len(as_given[word].encode()) > _MOST_SPOKEN_BYTES:
+                raise McuGenError(f"The pronunciation of {word!r} is too long to say. Shorten it.")
+        # Spoken text, by each form in which the reader may meet the word.
+        self.spoken = {form: said for word, said in as_given.items() for form in _forms(word)}
+        self.spoken |= as_given
+        # The first words of each entry that has more, in lower case.
+        self.openings = tuple(
+            {word.lower()[: gap.start()] for word in self.spoken for gap in re.finditer(" ", word)}
+        )
 
-    def mask(self, text: str) -> str:
-        """Replace each word that has a pronunciation, taking the longest where they overlap."""
-        if not self.words:
-            return text
-        tokens = [token.span() for token in _TOKEN.finditer(text)]
-        parts, done = [], 0
-        for index, (start, _) in enumerate(tokens):
-            for _, end in reversed(tokens[index : index + self._most_tokens]):
-                word = text[start:end]
-                mask = self._masks.get(word) or self._masks.get(word.lower())
-                if mask and start >= done:
-                    parts += [text[done:start], mask]
-                    done = end
-        return "".join(parts) + text[done:]
+    def unmask(self, text: str) -> str:
+        """Write the words of the masks back into spoken text."""
+        return re.sub(MASK, lambda mask: self.words.get(mask[0], ""), text) if self.words else text
 
-    def unmask(self, text: str, said: Mapping[str, str]) -> str:
-        """Replace the masks that are in `said`, and set all masks apart from other words."""
-        text = re.sub(rf"(?<=\w|{MASK})(?={MASK})|(?<={MASK})(?=\w)", " ", text)
-        return re.sub(MASK, lambda mask: said.get(mask[0], mask[0]), text)
+
+def _tidy(text: str) -> str:
+    printable = re.sub(r"[\0\ud800-\udfff\ufeff\u200b]", "", text)
+    return " ".join(unicodedata.normalize("NFC", printable).split())
+
+
+def _forms(word: str) -> Iterator[str]:
+    """The reader lowers only ASCII letters, and takes each kind of apostrophe for itself."""
+    cases = {word}
+    if word.islower() and not word.isascii():
+        for cased in (word.upper(), word.title(), word.capitalize()):
+            cases.add(cased.encode().lower().decode())
+    for form in cases:
+        yield from (form.replace("’", "'"), form.replace("'", "’"))
 
 
 def _checked(word: str, written: str, alphabet: Alphabet) -> str:

@@ -1,4 +1,4 @@
-"""The ways from words to phonemes."""
+"""The ways from words to phonemes that only the host has."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -6,7 +6,7 @@ from typing import Any
 
 from mcu_gen.errors import McuGenError
 from mcu_gen.text.pronunciations import MASK
-from mcu_gen.text.spoken.language import LANGUAGES, load_language
+from mcu_gen.text.spoken.tables import LANGUAGES, spell
 
 Route = Callable[[str], str]
 
@@ -15,8 +15,11 @@ _ESPEAK_MARKS = r'[!()\-;?"]|(?<!\d)[,.:]|[,.:](?!\d)'
 _LONGEST_LOANWORD = 12  # the search for its syllables is exponential
 
 
-def choose_route(g2p: str, voice: str, piper: bool, given: Mapping[str, str]) -> Route:
-    """Return the route `g2p` for the eSpeak voice name `voice`, with phonemes `given` by mask."""
+def host_route(g2p: str, voice: str, piper: bool, given: Mapping[str, str]) -> Route | None:
+    """Return the route `g2p` for the eSpeak voice name `voice`, with phonemes `given` by mask.
+
+    The English lexicon is part of the reader's C, and has none.
+    """
     language = voice.partition("-")[0]
     if g2p == "espeak":
         return _around(f"{MASK}|{_ESPEAK_MARKS}", _espeak(voice, piper), given)
@@ -27,9 +30,7 @@ def choose_route(g2p: str, voice: str, piper: bool, given: Mapping[str, str]) ->
             f"The lexicon reads {', '.join(LANGUAGES)}, but not {voice!r}. Use --g2p espeak."
         )
     if language == "en":
-        from mcu_gen.text.english import English
-
-        return English(piper, given)
+        return None
     return _around(MASK, _vietnamese if language == "vi" else _indonesian, given)
 
 
@@ -51,7 +52,7 @@ def _vietnamese(text: str) -> str:
         word = match[0].lower()
         if len(word) <= _LONGEST_LOANWORD and vi_g2p.split_syllables(word):
             return word
-        return load_language("vi").spell(word)
+        return spell("vi", word)
 
     return str(vi_g2p.phonemize_to_espeak_ipa(re.sub(r"[^\W\d]+", readable, text))[0])
 
@@ -61,7 +62,7 @@ def _indonesian(text: str) -> str:
 
     # Letters are named where there is no vowel, and in short capitals among lower case.
     acronym = r"\b[B-DF-HJ-NP-TV-Zb-df-hj-np-tv-z]+\b" + r"|\b[A-Z]{2,3}\b" * (not text.isupper())
-    text = re.sub(acronym, lambda word: load_language("id").spell(word[0]), text)
+    text = re.sub(acronym, lambda word: spell("id", word[0]), text)
     return str(id_g2p.phonemize_to_espeak_ipa(text)[0])
 
 

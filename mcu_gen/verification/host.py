@@ -19,7 +19,7 @@ from mcu_gen.graph.ops import Graph
 from mcu_gen.graph.reference import Stimulus
 from mcu_gen.harness.engine import Engine, Samples, checksum, mel_codes
 from mcu_gen.harness.native import host_library
-from mcu_gen.harness.phrases import expected_utterances, wrong_phrases
+from mcu_gen.harness.reading import expected_utterances, wrong_phrases, wrong_texts
 from mcu_gen.manifest import CheckSentence, Manifest, PhraseCheck
 from mcu_gen.mel import log_mel, read_wav
 from mcu_gen.progress import progress
@@ -58,7 +58,7 @@ def verify_on_host(build: Build, wav: str | Path | None = None) -> HostCheck:
     faults = [*marks.faults(results, manifest.checksums), *([] if accepted else missed)]
     if (drift := first_drift(snrs, manifest.layer_snrs)) or faults:
         faults.append(drift or least_accurate(snrs))
-    return HostCheck(results, snrs, [*failures, *_phrase_faults(build), *faults], accepted)
+    return HostCheck(results, snrs, [*failures, *_reading_faults(build), *faults], accepted)
 
 
 def warn_of_departures(build: Build, check: HostCheck) -> None:
@@ -92,7 +92,7 @@ def _edits(build: Build) -> Iterator[str]:
         )
 
 
-def _phrase_faults(build: Build) -> Iterator[str]:
+def _reading_faults(build: Build) -> Iterator[str]:
     manifest = build.manifest
     if manifest.phrase_checks and (
         wrong := wrong_phrases(
@@ -100,6 +100,10 @@ def _phrase_faults(build: Build) -> Iterator[str]:
         )
     ):
         yield f"These phrases do not give the ids of their text: {listing(wrong)}."
+    if manifest.text and (
+        wrong := wrong_texts(host_library(build), manifest.prefix, manifest.text["checks"])
+    ):
+        yield f"The build does not read this text as the host does: {wrong[0]!r}."
 
 
 def _stimuli(

@@ -16,15 +16,38 @@ static int32_t any(void) {
     return draw() % 16 ? (int32_t)(draw() >> draw() % 32) : extremes[draw() % 4];
 }
 
+static tts_value_t any_value(void) {
+    static const char *const strings[] = {NULL,
+                                          "",
+                                          "0042",
+                                          "+1 (555) 010-99",
+                                          "x",
+                                          "+1-2-3-4-5-6-7-8-9-0-1-2-3-4-5-6-7-8-9-0",
+                                          "123456789012345678901",
+                                          "\xFF[pause 9s]\n\nAnna"};
+    const int32_t small = draw() % 8 ? (int32_t)(draw() % 13) : any();
+    switch (draw() % 6) {
+    case 0:
+        return tts_time(small, any());
+    case 1:
+        return tts_date(any(), small, (int32_t)(draw() % 33));
+    case 2:
+        return tts_string(strings[draw() % (sizeof strings / sizeof *strings)]);
+    case 3:
+        return tts_decimal(any(), small);
+    default:
+        return tts_number(any());
+    }
+}
+
 int main(int argc, char **argv) {
     long spoken = 0;
     for (long round = argc > 1 ? atol(argv[1]) : 0; round > 0; round--) {
-        size_t count = draw() % 4, capacity = draw() % (TTS_MAX_TOKENS + 20);
+        size_t count = draw() % 3, capacity = draw() % (TTS_MAX_TOKENS + 20);
         tts_value_t *values = malloc(count * sizeof *values);
         uint8_t *ids = malloc(capacity);
         for (size_t i = 0; i < count; i++) {
-            int32_t small = draw() % 8 ? (int32_t)(draw() % 11) : any();
-            values[i] = draw() % 4 ? tts_decimal(any(), small) : tts_time(small, any());
+            values[i] = any_value();
         }
         tts_phrase_t phrase = (tts_phrase_t)(draw() % (TTS_PHRASES + 2) - 1);
         int length = tts_phrase_ids(phrase, values, count, ids, capacity);
@@ -33,7 +56,6 @@ int main(int argc, char **argv) {
             return 1;
         }
         spoken += length > 0;
-        tts_begin_phrase(NULL, phrase, values, count, NULL);
         free(values);
         free(ids);
     }
