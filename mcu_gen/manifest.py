@@ -72,6 +72,14 @@ class Accuracy(TypedDict):
     other_durations: int
 
 
+class Loudness(TypedDict):
+    """The loudness at volume 100, and the volume that comes nearest to -16 LUFS."""
+
+    lufs: float
+    volume: int
+    lufs_at_volume: float
+
+
 class CheckSentence(TypedDict):
     """A sentence that `verify` speaks. A vocoder gets the starter voice's rendering of the ids."""
 
@@ -133,6 +141,7 @@ class Manifest:
     check_sentences: list[CheckSentence] = field(default_factory=list)  # empty in format 1
     phrase_checks: list[PhraseCheck] = field(default_factory=list)
     accuracy: Accuracy | None = None  # None until it has been verified
+    loudness: Loudness | None = None  # None for a vocoder, and in format 1
     layer_snrs: dict[str, float] = field(default_factory=dict)  # each layer's own error, in dB
     checksums: dict[str, str] = field(default_factory=dict)  # CRC-32 of samples, by that of input
     files: dict[str, str] = field(default_factory=dict)  # SHA-256 of each file that build wrote

@@ -29,6 +29,7 @@ _LICENCE_NOTES = {
 )
 @click.option("--out", metavar="DIR", type=Path, help="Where to write.  [default: build/T]")
 @click.option("--ram", metavar="SIZE", help="The most RAM for the arena and stack, such as 20K.")
+@click.option("--rate", metavar="HZ", type=int, help="The sample rate.  [default: the voice's own]")
 @click.option("--prefix", metavar="P", default="tts", show_default=True, help="Of every C name.")
 @click.option(
     "--text",
@@ -60,6 +61,7 @@ def command(pairs: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
 def _facts(built: "Build") -> dict[str, Any]:
     names = "build_id target voice_name voice_licence arena_bytes weight_bytes accuracy estimates"
+    names += " sample_rate loudness"
     facts = {name: getattr(built.manifest, name) for name in names.split()}
     program, text = built.manifest.program, built.manifest.text
     return {
@@ -85,6 +87,7 @@ def _print_summary(built: "Build") -> None:
         "of stack once optimised, no statics",
         "Accuracy": f"median frame SNR {accuracy['worst_frame_snr_db']} dB in the worst sentence, "
         "against the float reference (measured)",
+        "Sound": _sound(built),
         "Widened": ", ".join(manifest.program["widened"]),
         "Adapted": "\n".join(manifest.program.get("adaptations", [])),
         "Speed": _speed(built) if built.target.core.machine else "",
@@ -102,6 +105,16 @@ def _text(built: "Build") -> str:
         return "" if built.manifest.is_vocoder else "none: it speaks ids and phrases (see --text)"
     words = "the whole lexicon" if text["lexicon"] == "all" else "a smaller lexicon"
     return f"any English, with {words}; at most {text['flash_bytes']:,} bytes of that flash"
+
+
+def _sound(built: "Build") -> str:
+    rate, loudness = f"{built.manifest.sample_rate} Hz", built.manifest.loudness
+    if not loudness:
+        return rate
+    return (
+        f"{rate}, {loudness['lufs']} LUFS; volume {loudness['volume']} gives "
+        f"{loudness['lufs_at_volume']} LUFS (measured)"
+    )
 
 
 def _speed(built: "Build") -> str:

@@ -12,6 +12,8 @@ from mcu_gen.blas import one_blas_thread
 from mcu_gen.commands.phonemize import read_words
 from mcu_gen.commands.reading import Fitted, ReadingOptions
 from mcu_gen.compiler.model import Compiler, Model
+from mcu_gen.compiler.resampling import RATES
+from mcu_gen.compiler.schedule import Extras
 from mcu_gen.emit.ecosystems import library_files
 from mcu_gen.emit.firmware import firmware_files, firmware_images, links_image
 from mcu_gen.emit.prefix import check_prefix
@@ -22,16 +24,19 @@ from mcu_gen.emit.text import TextSize
 from mcu_gen.emit.writer import trial_build, write_build
 from mcu_gen.errors import McuGenError
 from mcu_gen.folder import BUILDS, Build
+from mcu_gen.harness.engine import Engine
 from mcu_gen.manifest import CheckSentence, Manifest
 from mcu_gen.storage import claim_free_name, writing_to
 from mcu_gen.targets import Target, find_target
 from mcu_gen.targets.settings import resolve_settings
 from mcu_gen.verification.host import check_sentences, verify_on_host
+from mcu_gen.verification.loudness import measure_loudness
 from mcu_gen.verification.page import write_page
 from mcu_gen.verification.result import HostCheck
 from mcu_gen.voices import Voice, load_voice, voice_files
 
 _SIZE = re.compile(r"(\d{1,12}(?:\.\d{1,6})?) ?(?:([KM])i?)?B?", re.IGNORECASE)
+_LOUDNESS_SENTENCES = 4
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +46,7 @@ class _Request:
     voice: Voice
     target: Target
     ram: int | None
+    rate: int
     prefix: str
     settings: dict[str, str]
     reading: ReadingOptions
@@ -66,6 +72,7 @@ def build(
     out: str | Path | None = None,
     *,
     ram: int | str | None = None,
+    rate: int | None = None,
     prefix: str = "tts",
     text: int | str | None = None,
     phrases: str | Path | None = None,
@@ -76,21 +83,33 @@ def build(
 ) -> Build:
     """Quantize a voice, emit its C and firmware, check it on the host, and write it to `out`.
 
-    `ram` bounds the arena plus the stack, in bytes or as "20K". `text` bounds the flash for reading
-    text: "all", a size or "none". `phrases` is a CSV file to compile in. Both are
-    read with `g2p` and `pronunciations`. `settings` are a board's pins and audio output. A
-    build that fails leaves `out`, by default `build/<target>`, as it was. A voice that misses
-    a pass mark fails, and leaves a report page beside `out`, unless `accept_inaccurate` is set.
+    `ram` bounds the arena plus the stack, in bytes or as "20K". `rate` is the sample rate in Hz, by
+    default the voice's own. `text` bounds the flash for reading text: "all", a size or "none".
+    `phrases` is a CSV file to compile in. Both are read with `g2p` and `pronunciations`. `settings`
+    are a board's pins and audio output. A build that fails leaves `out`, by default
+    `build/<target>`, as it was. A voice that misses a pass mark fails, and leaves a report page
+    beside `out`, unless `accept_inaccurate` is set.
     """
     board, budget = find_target(target), _parse_size(ram)
     check_prefix(prefix)
     voice = voice if isinstance(voice, Voice) else load_voice(voice)
-    resolved = resolve_settings(board, settings, voice.config["sample_rate"])
+    rate = _checked_rate(rate, voice)
+    resolved = resolve_settings(board, settings, rate)
     g2p, words = g2p or "lexicon", read_words(pronunciations)
     reading = ReadingOptions(voice.config, board, prefix, _parse_text(text), phrases, g2p, words)
     sentences = check_sentences(voice.config, reading.least.phrase_checks)
     request = _Request(
-        voice, board, budget, prefix, resolved, reading, g2p, words, sentences, accept_inaccurate
+        voice,
+        board,
+        budget,
+        rate,
+        prefix,
+        resolved,
+        reading,
+        g2p,
+        words,
+        sentences,
+        accept_inaccurate,
     )
 
     folder = BUILDS / target if out is None else Path(out)
@@ -99,16 +118,19 @@ def build(
         raise _refusal(best, limit, folder)
     if best.check.caveat:
         log.warning("%s", best.check.caveat)
-    files = best.files
-    if links_image(board):
-        with trial_build(best.manifest, files) as trial:
+    manifest, files = best.manifest, best.files
+    with trial_build(manifest, files) as trial:
+        if not manifest.is_vocoder:
+            utterances = [bytes.fromhex(each["ids"]) for each in sentences[:_LOUDNESS_SENTENCES]]
+            manifest = replace(manifest, loudness=measure_loudness(Engine(trial), utterances))
+        if links_image(board):
             files = files | firmware_images(trial.path, trial.manifest)
-    return write_build(folder, _with_accuracy(best.manifest, best.check), files)
+    return write_build(folder, _with_accuracy(manifest, best.check), files)
 
 
 def _most_accurate(request: _Request) -> tuple[_Attempt, str]:
     """Return the first rung that meets the marks, or else the best and what ended the climb."""
-    compiler = Compiler(request.voice)
+    compiler = Compiler(request.voice, request.rate)
     _fit(request, compiler.sketch())  # refuses before the long work
     attempts: list[_Attempt] = []
     limit = ""
@@ -141,7 +163,7 @@ def _refusal(attempt: _Attempt, limit: str, folder: Path) -> McuGenError:
 
 
 def _fit(request: _Request, model: Model) -> Fitted:
-    text, plan, constants, cost = request.reading.fit(model, request.ram)
+    text, plan, constants, cost = request.reading.fit(model, request.ram, Extras(request.rate))
     if shortfall := cost.shortfall(request.target):
         raise McuGenError(
             f"{request.voice.name} needs {shortfall}. "
@@ -169,7 +191,7 @@ def _emit(request: _Request, model: Model) -> tuple[Manifest, Files]:
         voice_digest=voice.digest,
         voice_licence=voice.licence,
         voice_config=voice.config,
-        sample_rate=model.graph.sample_rate,
+        sample_rate=request.rate,
         max_tokens=model.graph.timing.max_tokens if model.graph.timing else 0,
         arena_bytes=plan.arena_bytes,
         weight_bytes=cost.weight_bytes,
@@ -195,6 +217,13 @@ def _emit(request: _Request, model: Model) -> tuple[Manifest, Files]:
     manifest = replace(manifest, build_id=_build_id(with_projects(manifest)))
     files = with_projects(manifest)
     return manifest, files | {f"voice/{name}": data for name, data in voice_files(voice).items()}
+
+
+def _checked_rate(rate: int | None, voice: Voice) -> int:
+    own = voice.config["sample_rate"]
+    if rate not in (None, own, *RATES):
+        raise McuGenError(f"--rate takes one of {', '.join(map(str, RATES))} Hz, not {rate!r}.")
+    return int(rate or own)
 
 
 def _parse_size(size: int | str | None) -> int | None:

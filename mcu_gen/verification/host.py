@@ -11,6 +11,7 @@ from mcu_gen import format_1
 from mcu_gen.blas import one_blas_thread
 from mcu_gen.compiler import sentences
 from mcu_gen.compiler.corpus import sentence_ids, spoken_mels
+from mcu_gen.compiler.resampling import exact_resample
 from mcu_gen.errors import McuGenError, listing
 from mcu_gen.folder import Build
 from mcu_gen.graph import accuracy, reference
@@ -25,6 +26,7 @@ from mcu_gen.mel import log_mel, read_wav
 from mcu_gen.progress import progress
 from mcu_gen.verification import marks
 from mcu_gen.verification.drift import first_drift, layer_snrs, least_accurate
+from mcu_gen.verification.rate import frame_samples, image_db, passband
 from mcu_gen.verification.result import HostCheck, Sentence
 from mcu_gen.voices import Voice, load_voice
 from mcu_gen.voices.config_types import Config
@@ -51,7 +53,9 @@ def verify_on_host(build: Build, wav: str | Path | None = None) -> HostCheck:
     ]
     probe = results[_PROBE].stimulus
     codes = engine.trace(lambda: _run(engine, probe))
-    snrs = layer_snrs(graph, probe, manifest.program["layers"], codes)
+    snrs = layer_snrs(
+        build_graph(voice, manifest.sample_rate), probe, manifest.program["layers"], codes
+    )
 
     missed = list(marks.missed(results, waveform=not graph.synthesis))
     accepted = missed if manifest.accept_inaccurate else []
@@ -136,20 +140,25 @@ def _compare(text: str, graph: Graph, engine: Engine, stimulus: Stimulus) -> Sen
         given = stimulus.ids.astype(np.uint8).tobytes()
     else:
         misses, given = np.zeros(0), mel_codes(stimulus.mel, len(stimulus.mel)).tobytes()
-    expected = reference.synthesize(graph, stimulus)
+    # The reference is always the whole voice at its own rate, through an ideal filter.
+    whole = reference.synthesize(graph, stimulus)
+    rates = graph.sample_rate, engine.build.manifest.sample_rate
+    whole = whole if rates[0] == rates[1] else exact_resample(whole, *rates)
     # A wrong length fails by itself. The other figures are still worth having.
-    actual = np.pad(samples / 32768, (0, max(len(expected) - len(samples), 0)))[: len(expected)]
-    frames = accuracy.audible_frame_snrs(expected, actual)
+    padded = np.pad(samples / 32768, (0, max(len(whole) - len(samples), 0)))[: len(whole)]
+    expected, actual = passband(whole, *rates), passband(padded, *rates)
+    frames = accuracy.audible_frame_snrs(expected, actual, frame_samples(*rates))
     power, reference_power = float(actual @ actual), max(float(expected @ expected), 1e-30)
     return Sentence(
         text,
         stimulus,
-        expected,
+        whole,
         samples,
         frame_snr=float(np.median(frames)),
         snr=accuracy.snr(expected, actual),
         correlation=float(actual @ expected) / max(power * reference_power, 1e-60) ** 0.5,
         level=(power / reference_power) ** 0.5,
+        images=image_db(padded, *rates),
         audible_frames=len(frames),
         poor_frames=int(np.sum(frames < marks.POOR_FRAME_SNR)),
         other_durations=int(np.sum(misses > 0.5)),

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mcu_gen.harness.engine import Engine, Samples
+from mcu_gen.manifest import Loudness
 from mcu_gen.options import MAX_VOLUME, Options
 
 TARGET_LUFS = -16.0
@@ -25,15 +25,6 @@ _OFFSET_DB = -0.691
 _SILENCE_LUFS, _RELATIVE_GATE_DB = -70.0, -10.0
 _TOLERANCE_DB = 0.1
 _MOST_TRIES = 5
-
-
-@dataclass(frozen=True)
-class Loudness:
-    """A voice's loudness at volume 100, and the volume that comes nearest to TARGET_LUFS."""
-
-    lufs: float
-    volume: int
-    lufs_at_volume: float
 
 
 def integrated_lufs(samples: Samples, rate: int) -> float:
@@ -72,4 +63,4 @@ def _search(lufs_at: Callable[[int], float]) -> Loudness:
         if wanted == volume or abs(TARGET_LUFS - lufs) <= _TOLERANCE_DB:
             break
         volume, lufs = wanted, lufs_at(wanted)
-    return Loudness(round(own, 1), volume, round(lufs, 1))
+    return Loudness(lufs=round(own, 1), volume=volume, lufs_at_volume=round(lufs, 1))

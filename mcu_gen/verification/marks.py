@@ -10,6 +10,7 @@ POOR_FRAME_SNR, POOR_FRAME_SHARE = 20.0, 0.02
 MEDIAN_SNR = 20.0
 WAVEFORM_SNR = 30.0  # for a voice with no spectrum, and so no phases to tip over
 LEVEL = 0.02
+IMAGES = -60.0
 DURATION_MARGIN = 0.05
 
 
@@ -39,6 +40,10 @@ def missed(results: Sequence[Sentence], waveform: bool) -> Iterator[str]:
 def faults(results: Sequence[Sentence], built: Mapping[str, str]) -> Iterator[str]:
     """What must hold for any voice. `built` has the samples' checksums by those of the inputs."""
     yield from _where("The length is wrong", [len(s.samples) != len(s.expected) for s in results])
+    yield from _where(
+        f"The change of rate leaves images above {IMAGES:g} dB",
+        [s.images > IMAGES for s in results],
+    )
     yield from _where(
         "The samples are not those that were built",
         [built.get(s.input_checksum, s.checksum) != s.checksum for s in results],

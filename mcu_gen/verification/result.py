@@ -23,6 +23,7 @@ class Sentence:
     snr: float
     correlation: float
     level: float  # of the C, as a multiple of the reference's
+    images: float  # above the voice's own band, in dB of the whole
     audible_frames: int
     poor_frames: int
     other_durations: int  # tokens that the reference rounds the other way

@@ -44,6 +44,6 @@ def test_volume_400_is_9_db_louder_and_never_clips(starter):
 def test_the_volume_that_is_found_gives_its_loudness(starter):
     engine, utterances = starter
     found = measure_loudness(engine, utterances[:4])
-    spoken = [engine.speak(ids, mcu_gen.Options(volume=found.volume)) for ids in utterances[:4]]
-    assert found.lufs == pytest.approx(-27, abs=1.5)
+    spoken = [engine.speak(ids, mcu_gen.Options(volume=found["volume"])) for ids in utterances[:4]]
+    assert found["lufs"] == pytest.approx(-27, abs=1.5)
     assert integrated_lufs(np.concatenate(spoken), 24000) == pytest.approx(-16, abs=0.5)

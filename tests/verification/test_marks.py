@@ -16,6 +16,7 @@ AT_THE_MARKS = Sentence(
     snr=20.0,
     correlation=1.0,
     level=0.981,
+    images=-60.0,
     audible_frames=1000,
     poor_frames=20,
     other_durations=1,
