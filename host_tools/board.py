@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from mcu_gen.errors import McuGenError
 from mcu_gen.host_tools import protocol
-from mcu_gen.host_tools.link import Link, SessionLost
+from mcu_gen.host_tools.link import Link, QueueFull, SessionLost
 from mcu_gen.host_tools.ports import AUTO, BAUD, open_port
 from mcu_gen.host_tools.protocol import Destination, Job, Kind, Speak, Tone
 from mcu_gen.options import Options
@@ -42,6 +42,51 @@ class JobReport:
     cycles: int  # spent computing, at `BoardInfo.clock_hz`
     underruns: int
     audio: NDArray[np.int16] = field(repr=False, compare=False)
+    job: Job | None = field(default=None, repr=False, compare=False)
+    dropped: bool = False  # for a job of higher priority
+
+
+@dataclass
+class _Run:
+    """The state of one call to `Board.run`."""
+
+    jobs: Iterator[Job | None]
+    destination: Destination
+    exhausted: bool = False
+    waiting: deque[Job] = field(default_factory=deque)  # taken from `jobs`, and not on the board
+    queued: dict[int, Job] = field(default_factory=dict)  # by the sequence number of the request
+    is_full: bool = False  # the board has refused a job, and reported none since
+    pcm: bytearray = field(default_factory=bytearray)  # of the oldest job
+    progress: bytes = b""
+    moved: float = 0.0  # when `progress` last changed
+
+    def upcoming(self) -> Job | None:
+        """Return the next job to send, if one is ready."""
+        if not self.waiting:
+            for job in self.jobs:
+                self.waiting.extend([job] if job else [])
+                return job
+            self.exhausted = True
+            return None
+        return self.waiting[0]
+
+    def start_again(self) -> None:
+        """Take back the jobs of a board that has restarted."""
+        self.waiting.extendleft(reversed(self.queued.values()))
+        self.queued, self.pcm, self.progress = {}, bytearray(), b""
+        self.exhausted = self.is_full = False
+
+    def finish(self, body: bytes) -> JobReport:
+        """Read a REPORT. Unless it names its job, that is the oldest."""
+        samples, checksum, cycles, underruns = protocol.REPORT.unpack_from(body)
+        sequence, dropped = next(iter(self.queued)), False
+        if tail := body[protocol.REPORT.size :]:
+            sequence, dropped = protocol.REPORT_TAIL.unpack_from(tail)
+        if self.destination == Destination.HOST and zlib.crc32(self.pcm) != checksum:
+            raise McuGenError("The board's audio does not match its own checksum. Reset it.")
+        audio, job = np.frombuffer(self.pcm, "<i2"), self.queued.pop(sequence)
+        self.pcm, self.progress, self.is_full = bytearray(), b"", False
+        return JobReport(samples, checksum, cycles, underruns, audio, job, dropped)
 
 
 class Board:
@@ -55,7 +100,7 @@ class Board:
         """Take over an open `port` whose reads do not wait, and greet the board."""
         self._link = Link(port)
         self.patience: float | None = None  # seconds to wait on a job, in place of the usual few
-        self._turn: object = None  # stands for the call to `run` that has the queue
+        self._run: _Run | None = None  # the call that has the queue
         self._warned_slow = False
         try:
             self.info = self._link.hello(timeout)
@@ -67,15 +112,16 @@ class Board:
     def open(
         cls,
         port: str = AUTO,
-        target: str | None = None,
+        lines_reset: bool = False,
         timeout: float | None = None,
         baud: int = BAUD,
     ) -> Self:
         """Open DEVICE[,baud=N][,dtr=0|1][,rts=0|1], and wait `timeout` seconds for the board.
 
-        DEVICE is a port, a pyserial URL or "auto". `target` sets DTR and RTS if it is no USB port.
+        DEVICE is a port, a pyserial URL or "auto". `lines_reset` says that DTR and RTS drive the
+        board's reset, for a port that is no USB port.
         """
-        return cls(open_port(port, target, baud), timeout)
+        return cls(open_port(port, lines_reset, baud), timeout)
 
     def __enter__(self) -> Self:
         return self
@@ -108,25 +154,26 @@ class Board:
 
     def stop(self) -> None:
         """Fade out and drop the queue. A call that is waiting on it raises `Stopped`."""
-        self._turn = None
+        self._run = None
         with suppress(SessionLost):  # a board that has restarted is silent
             self._link.request(Kind.STOP)
 
     def run(
-        self, jobs: Iterable[Job], destination: Destination = Destination.SPEAKER
+        self, jobs: Iterable[Job | None], destination: Destination = Destination.SPEAKER
     ) -> Generator[JobReport, None, None]:
         """Do `jobs` one after another with no gaps, yielding the report of each as it ends.
 
-        It reads `jobs` several ahead, so they should not wait for input.
+        It reads `jobs` several ahead, so they should not wait for input: give None while there
+        is no job yet. With priorities, jobs may end in another order, so see `JobReport.job`.
         """
         if destination == Destination.SPEAKER and not self.info.output:
             raise McuGenError("This board has no audio output. Fetch its audio with --out WAV.")
-        self._turn = turn = object()
+        self._run = run = _Run(iter(jobs), destination)
         try:
             self._greet_again()
-            yield from self._work_through(iter(jobs), destination, turn)
+            yield from self._work_through(run)
         except BaseException:
-            if self._turn in (turn, None):
+            if self._run is run or self._run is None:
                 # Unlike STOP, this works even if the last request was cut off.
                 with suppress(McuGenError):
                     self._link.hello(_PARTING_TIMEOUT_S)
@@ -139,60 +186,59 @@ class Board:
             return None
         return sum(report.cycles for report in reports) / self.info.clock_hz / seconds
 
-    def _work_through(
-        self, jobs: Iterator[Job], destination: Destination, turn: object
-    ) -> Iterator[JobReport]:
-        unfinished: deque[Job] = deque()
+    def _work_through(self, run: _Run) -> Iterator[JobReport]:
         restarts = 0
-        resubmit = False
         while True:
             try:
-                for job in unfinished if resubmit else ():
-                    self._submit(job, destination, turn)
-                resubmit = False
-                while len(unfinished) < self.info.queue_slots and (new := next(jobs, None)):
-                    unfinished.append(new)
-                    self._submit(new, destination, turn)
-                if not unfinished:
+                self._fill_queue(run)
+                if run.exhausted and not run.queued:
                     return
-                report = self._fetch_report(destination, turn)
+                report = self._fetch(run)
             except SessionLost:
                 restarts += 1
                 self._recover(restarts)
-                resubmit = True
-            else:
-                unfinished.popleft()
+                run.start_again()
+                continue
+            if report:
                 restarts = 0
                 self._warn_if_slow(report)
                 yield report
 
-    def _request(self, kind: Kind, body: bytes, turn: object) -> protocol.Frame:
-        if self._turn is not turn:
+    def _request(self, kind: Kind, body: bytes, run: _Run) -> protocol.Frame:
+        if self._run is not run:
             raise Stopped("The board was stopped.")
         return self._link.request(kind, body, self.patience)
 
-    def _submit(self, job: Job, destination: Destination, turn: object) -> None:
-        for kind, body in protocol.job_requests(job, destination, self.info):
-            self._request(kind, body, turn)
+    def _fill_queue(self, run: _Run) -> None:
+        while (job := run.upcoming()) and not run.is_full:
+            if len(run.queued) >= self.info.queue_slots and not job.priority:
+                return
+            try:
+                for kind, body in protocol.job_requests(job, run.destination, self.info):
+                    sequence = self._request(kind, body, run).sequence
+            except QueueFull:
+                if not run.queued:
+                    raise
+                run.is_full = True
+            else:
+                run.queued[sequence] = run.waiting.popleft()
 
-    def _fetch_report(self, destination: Destination, turn: object) -> JobReport:
-        pcm = bytearray()
-        progress, moved = b"", time.monotonic()
-        while (answer := self._request(Kind.FETCH, b"", turn)).kind != Kind.REPORT:
-            pcm += answer.body[4:]
-            if answer.body[:4] != progress:
-                progress, moved = answer.body[:4], time.monotonic()
-            elif time.monotonic() - moved > (self.patience or STALL_S):
-                raise McuGenError(
-                    "The board answers, but its audio output has stalled. Reset it, and check "
-                    "the build's output and pin settings."
-                )
-            if destination != Destination.HOST:
-                time.sleep(_FETCH_EVERY_S)
-        samples, checksum, cycles, underruns = protocol.REPORT.unpack_from(answer.body)
-        if destination == Destination.HOST and zlib.crc32(pcm) != checksum:
-            raise McuGenError("The board's audio does not match its own checksum. Reset it.")
-        return JobReport(samples, checksum, cycles, underruns, np.frombuffer(pcm, "<i2"))
+    def _fetch(self, run: _Run) -> JobReport | None:
+        """Ask once for a report, and keep the audio that comes in its place."""
+        answer = self._request(Kind.FETCH, b"", run)
+        if answer.kind == Kind.REPORT:
+            return run.finish(answer.body)
+        run.pcm += answer.body[4:]
+        if answer.body[:4] != run.progress or not run.queued:
+            run.progress, run.moved = answer.body[:4], time.monotonic()
+        elif time.monotonic() - run.moved > (self.patience or STALL_S):
+            raise McuGenError(
+                "The board answers, but its audio output has stalled. Reset it, and check "
+                "the build's output and pin settings."
+            )
+        if run.destination != Destination.HOST:
+            time.sleep(_FETCH_EVERY_S)
+        return None
 
     def _greet_again(self) -> None:
         if self._link.hello().build_id != self.info.build_id:

@@ -27,6 +27,10 @@ class SessionLost(McuGenError):
     """The board has restarted, or another program has taken it over."""
 
 
+class QueueFull(McuGenError):
+    """The board has no room for a job until another has ended."""
+
+
 class Link:
     """One request at a time, resent until it is answered. The board carries each out once."""
 
@@ -54,9 +58,7 @@ class Link:
                     f"{self.name} has gone ({error}). Check the cable and the board's power."
                 ) from error
         if answer.kind == Kind.STATUS and answer.body[0] != Result.OK:
-            if answer.body[0] == Result.NO_SESSION:
-                raise SessionLost(f"The board on {self.name} has restarted. Connect again.")
-            raise McuGenError(f"The board refused {kind.name}: {Result(answer.body[0]).name}.")
+            raise self._refusal(kind, Result(answer.body[0]))
         return answer
 
     def close(self) -> None:
@@ -64,6 +66,17 @@ class Link:
         with suppress(Exception):  # an unplugged port raises termios.error, which is no OSError
             self._port.reset_output_buffer()
         self._port.close()
+
+    def _refusal(self, kind: Kind, result: Result) -> McuGenError:
+        if result == Result.NO_SESSION:
+            return SessionLost(f"The board on {self.name} has restarted. Connect again.")
+        if result == Result.MALFORMED and kind > Kind.BYE:
+            return McuGenError(
+                f"The board's firmware is too old for {kind.name}. "
+                "Run `mcu-gen build` and `mcu-gen flash` again."
+            )
+        error = QueueFull if result == Result.QUEUE_FULL else McuGenError
+        return error(f"The board refused {kind.name}: {result.name}.")
 
     def _exchange(self, request: Frame, timeout: float) -> Frame:
         deadline = time.monotonic() + timeout

@@ -1,4 +1,4 @@
-"""The frames of docs/protocol.md, and what they carry."""
+"""The frames of docs/protocol.md, and what they carry. The firmware's numbers come from here."""
 
 import struct
 import zlib
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
+from numbers import Integral
 from typing import Any
 
 from cobs import cobs
@@ -14,14 +15,19 @@ from mcu_gen.errors import McuGenError
 from mcu_gen.options import Options
 
 VERSION = 1
-REPORT = struct.Struct("<IIQI")
+HEADER = struct.Struct("<BI")  # kind, sequence number
+SETTINGS = struct.Struct("<BHHI")  # destination, speed, volume, seed
+TIMED = struct.Struct("<BI")  # destination, samples
+REPORT = struct.Struct("<IIQI")  # samples, checksum, cycles, underruns
+REPORT_TAIL = struct.Struct(
+    "<I?"
+)  # the sequence number that queued the job; whether it was dropped
 
-_HEADER = struct.Struct("<BI")
 _INFO = struct.Struct("<BIIHHHHB")
 _CRC_BYTES = 4
 _LONGEST_FRAME = 1024
 _LONGEST_BODY = 240  # one COBS block, so that framing adds a fixed number of bytes
-_FRAMING_BYTES = _HEADER.size + _CRC_BYTES + 3
+_FRAMING_BYTES = HEADER.size + _CRC_BYTES + 3
 
 
 class Kind(IntEnum):
@@ -35,6 +41,8 @@ class Kind(IntEnum):
     STOP = 0x86
     FETCH = 0x87
     BYE = 0x88
+    PRIORITY = 0x89
+    CHIME = 0x8A
     STATUS = 0x91
     INFO = 0x92
     AUDIO = 0x93
@@ -61,8 +69,20 @@ class Destination(IntEnum):
     NOWHERE = 2
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Queued:
+    """A higher priority interrupts. The job that it interrupts is dropped, unless it repeats."""
+
+    priority: int = 0
+    repeat: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.priority, Integral) or not 0 <= self.priority <= 255:
+            raise McuGenError(f"priority is {self.priority}; give a whole number from 0 to 255.")
+
+
 @dataclass(frozen=True)
-class Speak:
+class Speak(_Queued):
     """A job: say these phoneme ids."""
 
     ids: Sequence[int]
@@ -70,20 +90,27 @@ class Speak:
 
 
 @dataclass(frozen=True)
-class Pause:
+class Pause(_Queued):
     """A job: exactly this many samples of silence."""
 
     samples: int
 
 
 @dataclass(frozen=True)
-class Tone:
+class Tone(_Queued):
     """A job: this many samples of 440 Hz."""
 
     samples: int
 
 
-Job = Speak | Pause | Tone
+@dataclass(frozen=True)
+class Chime(_Queued):
+    """A job: two falling notes, at the volume of `options`."""
+
+    options: Options = field(default_factory=Options)
+
+
+Job = Speak | Pause | Tone | Chime
 
 
 @dataclass(frozen=True)
@@ -115,7 +142,7 @@ class Frame:
 
     def encode(self) -> bytes:
         """Return the bytes to send."""
-        contents = _HEADER.pack(self.kind, self.sequence) + self.body
+        contents = HEADER.pack(self.kind, self.sequence) + self.body
         return b"\0%b\0" % cobs.encode(contents + _crc(contents))
 
 
@@ -134,9 +161,9 @@ class FrameReader:
             with suppress(cobs.DecodeError):
                 decoded = cobs.decode(piece)
                 contents, crc = decoded[:-_CRC_BYTES], decoded[-_CRC_BYTES:]
-                if len(contents) >= _HEADER.size and crc == _crc(contents):
-                    kind, sequence = _HEADER.unpack_from(contents)
-                    frames.append(Frame(kind, sequence, contents[_HEADER.size :]))
+                if len(contents) >= HEADER.size and crc == _crc(contents):
+                    kind, sequence = HEADER.unpack_from(contents)
+                    frames.append(Frame(kind, sequence, contents[HEADER.size :]))
         return frames
 
 
@@ -156,15 +183,21 @@ def job_requests(
     job: Job, destination: Destination, info: BoardInfo
 ) -> Iterator[tuple[Kind, bytes]]:
     """Yield the kind and body of the requests that queue `job`, each within the board's buffer."""
-    if not isinstance(job, Speak):
+    if job.priority or job.repeat:
+        if destination == Destination.HOST:
+            raise McuGenError("Audio that returns to the host comes in order. Give no priority.")
+        yield Kind.PRIORITY, bytes([job.priority, bool(job.repeat)])
+    if isinstance(job, Pause | Tone):
         if not 0 <= job.samples < 2**32:
             raise McuGenError(f"A pause or tone lasts 0 to {2**32 - 1} samples, not {job.samples}.")
         kind = Kind.TONE if isinstance(job, Tone) else Kind.PAUSE
-        yield kind, struct.pack("<BI", destination, job.samples)
+        yield kind, TIMED.pack(destination, job.samples)
+        return
+    settings = SETTINGS.pack(destination, job.options.speed, job.options.volume, job.options.seed)
+    if isinstance(job, Chime):
+        yield Kind.CHIME, settings
         return
     ids = _checked_ids(job.ids, info)
-    options = job.options
-    settings = struct.pack("<BHHI", destination, options.speed, options.volume, options.seed)
     room = min(info.input_bytes - _FRAMING_BYTES, _LONGEST_BODY)
     while len(settings) + len(ids) > room:
         yield Kind.IDS, ids[:room]

@@ -1,11 +1,11 @@
-/* The firmware application: takes phoneme ids over serial and speaks them. A port is:
+/* The firmware application: takes text or ids over serial and speaks them. A port is:
  *
  *     static tts_app_t app;
  *     tts_app_init(&app, &board);
  *     start_audio();            // whose interrupt or task calls tts_app_pull
  *     for (;;) tts_app_poll(&app);
  *
- * and the functions of board.h. tts_app_t holds all the state, the arena and the audio ring
+ * and the functions of board.h. tts_app_t holds all the state, the arena and the audio buffer
  * included, so a port needs only a few milliseconds of audio buffers of its own. */
 #ifndef TTS_APP_H
 #define TTS_APP_H
@@ -27,8 +27,8 @@ void tts_app_poll(tts_app_t *app);
 bool tts_app_busy(const tts_app_t *app);
 
 /* Gives exactly `count` mono samples at TTS_SAMPLE_RATE, silence where there is no speech. Call it
- * without a break from start-up on, at the pace of the output, for at most 512 samples at a time.
- * It only copies, and may interrupt tts_app_poll: call it from one interrupt or task on the same
+ * without a break from start-up on, at the pace of the output, for at most 20 ms at a time.
+ * It only copies, and may interrupt tts_app_poll: call it from one interrupt or task, on any
  * core. It runs from flash. For I2S, put each sample in both stereo slots. */
 void tts_app_pull(tts_app_t *app, int16_t *pcm, size_t count);
 

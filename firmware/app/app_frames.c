@@ -1,40 +1,34 @@
-/* The framed protocol: one answer to each request, and nothing unasked. */
+#include "app_frames.h"
+
 #include "app_config.h"
-#include "app_state.h"
 
-#define PROTOCOL_VERSION 1
-#define HEADER_BYTES 5       /* kind, sequence number */
-#define SPEAK_BYTES 9        /* destination, speed, volume, seed */
-#define TIMED_BYTES 5        /* destination, samples */
-#define LONGEST_NAME 64      /* six of them fit in an answer */
-#define RECENT_REQUESTS 4096 /* a number this little behind is a late copy, not a new host */
+#define TTS_FRAMES_LONGEST_NAME 64 /* six of them fit in an answer */
+/* A sequence number this little behind is a late copy, not a new host. */
+#define TTS_FRAMES_RECENT_REQUESTS 4096
 
-enum { HELLO = 0x81, IDS, SPEAK, PAUSE, TONE, STOP, FETCH, BYE };
-enum { STATUS = 0x91, INFO, AUDIO, REPORT };
-
-static void open_answer(tts_wire_t *wire, unsigned kind, uint32_t sequence) {
+static void tts_frames_open(tts_wire_t *wire, tts_kind_t kind, uint32_t sequence) {
     tts_wire_open_frame(wire);
     tts_wire_put(wire, kind, 1);
     tts_wire_put(wire, sequence, 4);
 }
 
-static void answer_status(tts_wire_t *wire, uint32_t sequence, tts_result_t result) {
-    open_answer(wire, STATUS, sequence);
+static void tts_frames_send_status(tts_wire_t *wire, uint32_t sequence, tts_result_t result) {
+    tts_frames_open(wire, TTS_KIND_STATUS, sequence);
     tts_wire_put(wire, result, 1);
     tts_wire_close_frame(wire);
 }
 
-static void put_name(tts_wire_t *wire, const char *name) {
-    for (size_t i = 0; name && i < LONGEST_NAME && name[i]; i++) {
+static void tts_frames_put_name(tts_wire_t *wire, const char *name) {
+    for (size_t i = 0; name && i < TTS_FRAMES_LONGEST_NAME && name[i]; i++) {
         tts_wire_put(wire, (uint8_t)name[i], 1);
     }
     tts_wire_put(wire, 0, 1);
 }
 
-static void answer_hello(const tts_app_t *app, tts_wire_t *wire) {
+static void tts_frames_send_info(const tts_app_t *app, tts_wire_t *wire) {
     const tts_board_t *board = &app->jobs.board;
-    open_answer(wire, INFO, app->sequence);
-    tts_wire_put(wire, PROTOCOL_VERSION, 1);
+    tts_frames_open(wire, TTS_KIND_INFO, app->sequence);
+    tts_wire_put(wire, TTS_PROTOCOL_VERSION, 1);
     tts_wire_put(wire, TTS_SAMPLE_RATE, 4);
     tts_wire_put(wire, board->clock_hz, 4);
     tts_wire_put(wire, TTS_MIN_TOKENS, 2);
@@ -42,107 +36,151 @@ static void answer_hello(const tts_app_t *app, tts_wire_t *wire) {
     tts_wire_put(wire, TTS_VOCABULARY, 2);
     tts_wire_put(wire, board->input_bytes, 2);
     tts_wire_put(wire, TTS_JOBS_SLOTS, 1);
-    put_name(wire, TTS_APP_BUILD_ID);
-    put_name(wire, TTS_APP_TARGET);
-    put_name(wire, TTS_APP_VOICE_NAME);
-    put_name(wire, TTS_APP_VOICE_DIGEST);
-    put_name(wire, tts_kernels(app->jobs.engine));
-    put_name(wire, board->output);
+    tts_frames_put_name(wire, TTS_APP_BUILD_ID);
+    tts_frames_put_name(wire, TTS_APP_TARGET);
+    tts_frames_put_name(wire, TTS_APP_VOICE_NAME);
+    tts_frames_put_name(wire, TTS_APP_VOICE_DIGEST);
+    tts_frames_put_name(wire, tts_kernels(app->jobs.player.engine));
+    tts_frames_put_name(wire, board->output);
     tts_wire_close_frame(wire);
 }
 
-static void answer_fetch(tts_app_t *app, tts_wire_t *wire) {
+static void tts_frames_send_report(const tts_app_t *app, tts_wire_t *wire, const tts_job_t *job) {
+    tts_frames_open(wire, TTS_KIND_REPORT, app->sequence);
+    tts_wire_put(wire, job->samples, 4);
+    tts_wire_put(wire, job->checksum, 4);
+    tts_wire_put(wire, (uint32_t)job->cycles, 4);
+    tts_wire_put(wire, (uint32_t)(job->cycles >> 32), 4);
+    tts_wire_put(wire, job->underruns, 4);
+    if (app->uses_priorities) {
+        tts_wire_put(wire, job->sequence, 4);
+        tts_wire_put(wire, job->outcome == TTS_DROPPED, 1);
+    }
+    tts_wire_close_frame(wire);
+}
+
+static void tts_frames_send_audio(tts_app_t *app, tts_wire_t *wire) {
     tts_jobs_t *jobs = &app->jobs;
-    const tts_report_t *report = tts_jobs_take_report(jobs);
-    open_answer(wire, report ? REPORT : AUDIO, app->sequence);
-    if (report) {
-        tts_wire_put(wire, report->samples, 4);
-        tts_wire_put(wire, report->checksum, 4);
-        tts_wire_put(wire, (uint32_t)report->cycles, 4);
-        tts_wire_put(wire, (uint32_t)(report->cycles >> 32), 4);
-        tts_wire_put(wire, report->underruns, 4);
-    } else {
-        const uint32_t progress = jobs->blocks + jobs->ring.played; /* moves unless it is stuck */
-        tts_wire_put(wire, progress, 4);
-        for (size_t i = 0; i < jobs->for_host; i++) {
-            tts_wire_put(wire, (uint16_t)jobs->block[i], 2);
-        }
-        jobs->for_host = 0;
+    const uint32_t progress = jobs->slices + jobs->player.ring.played; /* moves unless stuck */
+    tts_frames_open(wire, TTS_KIND_AUDIO, app->sequence);
+    tts_wire_put(wire, progress, 4);
+    for (size_t i = 0; i < jobs->for_host; i++) {
+        tts_wire_put(wire, (uint16_t)jobs->player.block[i], 2);
     }
+    jobs->for_host = 0;
     tts_wire_close_frame(wire);
 }
 
-static void draft_ids(tts_jobs_t *jobs, const uint8_t *ids, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        tts_jobs_draft_id(jobs, ids[i]);
+/* Bytes past the limit are only counted, so that the job is refused. */
+static void tts_frames_draft(tts_draft_t *draft, const uint8_t *bytes, size_t count) {
+    for (size_t i = 0; i < count && draft->size <= sizeof draft->bytes; i++, draft->size++) {
+        if (draft->size < sizeof draft->bytes) {
+            draft->bytes[draft->size] = bytes[i];
+        }
     }
 }
 
-static tts_result_t submit(tts_jobs_t *jobs, unsigned kind, const uint8_t *body, size_t size) {
-    const bool sized = kind == SPEAK ? size >= SPEAK_BYTES : size == TIMED_BYTES;
-    if (!sized || body[0] > TTS_TO_NOWHERE) {
-        jobs->draft.length = 0;
+static tts_result_t tts_frames_submit(tts_app_t *app, tts_kind_t kind, const uint8_t *body,
+                                      size_t size) {
+    tts_draft_t *draft = &app->draft;
+    const bool timed = kind == TTS_KIND_PAUSE || kind == TTS_KIND_TONE;
+    const bool sized = timed ? size == TTS_TIMED_BYTES : size >= TTS_SETTINGS_BYTES;
+    if (!sized || body[0] > TTS_TO_NOWHERE || (body[0] == TTS_TO_HOST && draft->priority)) {
         return TTS_RESULT_MALFORMED;
     }
-    const tts_destination_t destination = (tts_destination_t)body[0];
-    if (kind != SPEAK) {
-        jobs->draft.length = tts_wire_number(body + 1, 4);
-        return tts_jobs_submit(jobs, kind == TONE ? TTS_JOB_TONE : TTS_JOB_PAUSE, destination);
+    tts_order_t order = {
+        .kind = kind,
+        .destination = (tts_destination_t)body[0],
+        .options = TTS_DEFAULT_OPTIONS,
+        .priority = draft->priority,
+        .repeat = draft->repeat,
+        .bytes = draft->bytes,
+        .sequence = app->sequence,
+    };
+    if (timed) {
+        order.length = tts_wire_number(body + 1, 4);
+    } else {
+        order.options.speed = (uint16_t)tts_wire_number(body + 1, 2);
+        order.options.volume = (uint16_t)tts_wire_number(body + 3, 2);
+        order.options.seed = tts_wire_number(body + 5, 4);
+        tts_frames_draft(draft, body + TTS_SETTINGS_BYTES, size - TTS_SETTINGS_BYTES);
+        order.length = (uint32_t)draft->size;
     }
-    jobs->draft.options.speed = (uint16_t)tts_wire_number(body + 1, 2);
-    jobs->draft.options.volume = (uint16_t)tts_wire_number(body + 3, 2);
-    jobs->draft.options.seed = tts_wire_number(body + 5, 4);
-    draft_ids(jobs, body + SPEAK_BYTES, size - SPEAK_BYTES);
-    return tts_jobs_submit(jobs, TTS_JOB_SPEAK, destination);
+    return tts_jobs_submit(&app->jobs, &order);
 }
 
-static tts_result_t carry_out(tts_app_t *app, unsigned kind, const uint8_t *body, size_t size) {
+static tts_result_t tts_frames_carry_out(tts_app_t *app, unsigned kind, const uint8_t *body,
+                                         size_t size) {
+    tts_result_t result = TTS_RESULT_OK;
     switch (kind) {
-    case IDS:
-        draft_ids(&app->jobs, body, size);
+    case TTS_KIND_IDS:
+        tts_frames_draft(&app->draft, body, size);
         return TTS_RESULT_OK;
-    case SPEAK:
-    case PAUSE:
-    case TONE:
-        return submit(&app->jobs, kind, body, size);
-    case STOP:
+    case TTS_KIND_PRIORITY:
+        if (size != 2 || body[1] > 1) {
+            return TTS_RESULT_MALFORMED;
+        }
+        app->draft.priority = body[0];
+        app->draft.repeat = body[1];
+        app->uses_priorities = true;
+        return TTS_RESULT_OK;
+    case TTS_KIND_SPEAK:
+    case TTS_KIND_PAUSE:
+    case TTS_KIND_TONE:
+    case TTS_KIND_CHIME:
+        result = tts_frames_submit(app, (tts_kind_t)kind, body, size);
+        break;
+    case TTS_KIND_STOP:
         tts_jobs_stop(&app->jobs);
-        return TTS_RESULT_OK;
-    case BYE:
+        break;
+    case TTS_KIND_BYE:
         tts_app_set_client(app, TTS_CLIENT_NONE, 0);
-        return TTS_RESULT_OK;
+        break;
     default:
         return TTS_RESULT_MALFORMED;
     }
+    tts_app_clear_draft(app);
+    return result;
 }
 
-void tts_app_answer_frame(tts_app_t *app, unsigned channel, size_t size) {
-    if (size < HEADER_BYTES) {
+static void tts_frames_answer_next(tts_app_t *app, tts_wire_t *wire, size_t size) {
+    const unsigned kind = wire->input[0];
+    if (kind == TTS_KIND_FETCH) {
+        const tts_job_t *job = tts_jobs_take_ended(&app->jobs);
+        if (job) {
+            tts_frames_send_report(app, wire, job);
+        } else {
+            tts_frames_send_audio(app, wire);
+        }
+    } else {
+        const uint8_t *body = wire->input + TTS_HEADER_BYTES;
+        const tts_result_t result = tts_frames_carry_out(app, kind, body, size - TTS_HEADER_BYTES);
+        tts_frames_send_status(wire, app->sequence, result);
+    }
+}
+
+void tts_frames_answer(tts_app_t *app, unsigned channel, size_t size) {
+    if (size < TTS_HEADER_BYTES) {
         return;
     }
     tts_wire_t *wire = &app->wires[channel];
-    const unsigned kind = wire->input[0];
     const uint32_t sequence = tts_wire_number(wire->input + 1, 4);
     const bool in_session = app->client == TTS_CLIENT_FRAMES && app->client_channel == channel;
+    const bool late = in_session && app->sequence - sequence < TTS_FRAMES_RECENT_REQUESTS;
 
     if (in_session && sequence == app->sequence) {
         app->request_ms = tts_board_millis();
         wire->sent = 0; /* the answer was lost, so send it again and do nothing twice */
-    } else if (kind == HELLO && !(in_session && app->sequence - sequence < RECENT_REQUESTS)) {
+    } else if (wire->input[0] == TTS_KIND_HELLO && !late) {
         tts_app_set_client(app, TTS_CLIENT_FRAMES, channel);
         app->request_ms = tts_board_millis();
         app->sequence = sequence;
-        answer_hello(app, wire);
+        tts_frames_send_info(app, wire);
     } else if (!in_session) {
-        answer_status(wire, sequence, TTS_RESULT_NO_SESSION);
+        tts_frames_send_status(wire, sequence, TTS_RESULT_NO_SESSION);
     } else if (sequence == app->sequence + 1) {
         app->request_ms = tts_board_millis();
         app->sequence = sequence;
-        if (kind == FETCH) {
-            answer_fetch(app, wire);
-        } else {
-            const uint8_t *body = wire->input + HEADER_BYTES;
-            answer_status(wire, sequence, carry_out(app, kind, body, size - HEADER_BYTES));
-        }
+        tts_frames_answer_next(app, wire, size);
     }
 }

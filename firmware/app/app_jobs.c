@@ -2,172 +2,177 @@
 
 #include "app_wire.h"
 
-#define TONE_HZ 440
-#define TONE_PHASE_STEP ((uint32_t)(((uint64_t)TONE_HZ << 32) / TTS_SAMPLE_RATE))
-#define TONE_RAMP_SAMPLES 128
+#define TTS_JOBS_ALL_SLOTS (TTS_JOBS_SLOTS + TTS_JOBS_SPARE_SLOTS)
+#define TTS_JOBS_TONE_HZ 440
+#define TTS_JOBS_TONE_VOLUME 200 /* a quarter of full scale */
+/* Long enough that serving the channels costs little, and short enough that no buffer overflows. */
+#define TTS_JOBS_WORK_MS 2
 
-static tts_job_t *slot(tts_jobs_t *jobs, uint32_t number) {
-    return &jobs->slots[number % TTS_JOBS_SLOTS];
+void tts_jobs_init(tts_jobs_t *jobs, const tts_board_t *board, tts_t *engine) {
+    jobs->board = *board;
+    tts_player_init(&jobs->player, engine, jobs->buffer, TTS_PLAYER_SAMPLES, jobs->queue,
+                    TTS_JOBS_QUEUE_SLOTS);
+    /* A port may sleep for 10 ms in tts_board_yield. */
+    jobs->player.reserve = TTS_SAMPLE_RATE / 100;
 }
 
-static uint32_t smaller(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
-}
-
-void tts_jobs_draft_id(tts_jobs_t *jobs, uint8_t id) {
-    tts_job_t *draft = &jobs->draft;
-    if (draft->length < TTS_MAX_TOKENS) {
-        draft->ids[draft->length] = id;
+static int tts_jobs_queue(tts_player_t *player, const tts_order_t *order, tts_request_t *request) {
+    static const tts_options_t tone_options = {100, TTS_JOBS_TONE_VOLUME, 0};
+    switch (order->kind) {
+    case TTS_KIND_SPEAK:
+        return tts_player_ids(player, order->bytes, order->length, request);
+    case TTS_KIND_CHIME:
+        return tts_player_chime(player, NULL, 0, request);
+    case TTS_KIND_TONE:
+        request->options = &tone_options;
+        return tts_player_tone(player, TTS_JOBS_TONE_HZ, order->length, request);
+    default:
+        return tts_player_tone(player, 0, order->length, request);
     }
-    draft->length = smaller(draft->length, TTS_MAX_TOKENS) + 1;
 }
 
-/* tts_begin checks the same, but only when the job's turn comes, long after the answer. */
-static tts_result_t check_utterance(const tts_job_t *job) {
-    if (job->length < TTS_MIN_TOKENS || job->length > TTS_MAX_TOKENS) {
+static tts_result_t tts_jobs_result(int error) {
+    switch (error) {
+    case TTS_ERROR_FULL:
+        return TTS_RESULT_QUEUE_FULL;
+    case TTS_ERROR_COUNT:
         return TTS_RESULT_BAD_COUNT;
+    case TTS_ERROR_ID:
+        return TTS_RESULT_BAD_ID;
+    case TTS_ERROR_OPTION:
+        return TTS_RESULT_BAD_OPTION;
+    default:
+        return TTS_RESULT_MALFORMED;
     }
-    for (uint32_t i = 0; i < job->length; i++) {
-        const unsigned id = job->ids[i];
-        if (id >= TTS_VOCABULARY) {
-            return TTS_RESULT_BAD_ID;
+}
+
+tts_result_t tts_jobs_submit(tts_jobs_t *jobs, const tts_order_t *order) {
+    if (jobs->unreported >= (order->priority ? TTS_JOBS_ALL_SLOTS : TTS_JOBS_SLOTS)) {
+        return TTS_RESULT_QUEUE_FULL;
+    }
+    tts_job_t *job = jobs->slots;
+    while (job->state != TTS_JOB_FREE) {
+        job++;
+    }
+    const bool no_speaker = order->destination == TTS_TO_SPEAKER && !jobs->board.output;
+    *job = (tts_job_t){
+        .destination = no_speaker ? TTS_TO_NOWHERE : order->destination,
+        .number = jobs->added++,
+        .sequence = order->sequence,
+    };
+    tts_request_t request = {
+        .options = &order->options,
+        .outcome = &job->outcome,
+        .priority = order->priority,
+        .repeat = order->repeat,
+        .muted = job->destination != TTS_TO_SPEAKER,
+    };
+    const int error = tts_jobs_queue(&jobs->player, order, &request);
+    if (error) {
+        return tts_jobs_result(error);
+    }
+    job->state = TTS_JOB_QUEUED;
+    jobs->unreported++;
+    return TTS_RESULT_OK;
+}
+
+/* A job ends once it has left the player, and the port's own buffers have turned over. */
+static void tts_jobs_drain(tts_jobs_t *jobs, tts_job_t *job) {
+    const uint32_t now = jobs->player.ring.pulled;
+    if (job->state == TTS_JOB_QUEUED) {
+        job->state = TTS_JOB_DRAINING;
+        job->pulled_at = now;
+        job->underruns = tts_player_underruns(&jobs->player) - jobs->underruns_reported;
+        jobs->underruns_reported += job->underruns;
+    }
+    if (job->destination != TTS_TO_SPEAKER || now - job->pulled_at >= jobs->board.output_samples) {
+        job->state = TTS_JOB_ENDED;
+    }
+}
+
+static bool tts_jobs_left_before(const tts_job_t *job, const tts_job_t *other) {
+    return job->pulled_at == other->pulled_at ? tts_is_before(job->number, other->number)
+                                              : tts_is_before(job->pulled_at, other->pulled_at);
+}
+
+/* Returns the first job to have left the player that has not been reported, or NULL. */
+static tts_job_t *tts_jobs_first_out(tts_jobs_t *jobs) {
+    tts_job_t *first = NULL;
+    tts_queue_retire(&jobs->player);
+    for (tts_job_t *job = jobs->slots; job != jobs->slots + TTS_JOBS_ALL_SLOTS; job++) {
+        if (job->outcome != TTS_PENDING && job->state != TTS_JOB_FREE) {
+            tts_jobs_drain(jobs, job);
+            first = !first || tts_jobs_left_before(job, first) ? job : first;
         }
     }
-    const tts_options_t *options = &job->options;
-    const bool in_range = options->speed >= TTS_MIN_SPEED && options->speed <= TTS_MAX_SPEED &&
-                          options->volume <= TTS_MAX_VOLUME;
-    return in_range ? TTS_RESULT_OK : TTS_RESULT_BAD_OPTION;
+    return first;
 }
 
-tts_result_t tts_jobs_submit(tts_jobs_t *jobs, tts_job_kind_t kind, tts_destination_t destination) {
-    tts_job_t *draft = &jobs->draft;
-    tts_result_t result = kind == TTS_JOB_SPEAK ? check_utterance(draft) : TTS_RESULT_OK;
-    if (result == TTS_RESULT_OK && jobs->added - jobs->reported == TTS_JOBS_SLOTS) {
-        result = TTS_RESULT_QUEUE_FULL;
+static void tts_jobs_count_block(tts_jobs_t *jobs, tts_job_t *job) {
+    const tts_player_t *player = &jobs->player;
+    /* A job that was interrupted starts again. */
+    uint32_t checksum = player->position == player->block_samples ? 0 : job->checksum;
+    for (uint32_t i = 0; i < player->block_samples; i++) {
+        const uint16_t sample = (uint16_t)player->block[i];
+        checksum = tts_wire_crc(tts_wire_crc(checksum, (uint8_t)sample), (uint8_t)(sample >> 8));
     }
-    if (result == TTS_RESULT_OK) {
-        const bool mute = destination == TTS_TO_SPEAKER && !jobs->board.output;
-        draft->kind = kind;
-        draft->destination = mute ? TTS_TO_NOWHERE : destination;
-        *slot(jobs, jobs->added++) = *draft;
-    }
-    draft->length = 0;
-    return result;
-}
-
-/* A sine at a quarter of full scale: a parabola, corrected to within 0.1% by its own square. */
-static int16_t tone_sample(uint32_t position, uint32_t length) {
-    const uint32_t phase = position * TONE_PHASE_STEP;
-    const uint32_t x = phase >> 16 & 0x7FFF;
-    const uint32_t parabola = x * (0x8000 - x) >> 13;
-    const uint32_t sine = parabola - (parabola - (parabola * parabola >> 15)) * 230 / 1024;
-    const uint32_t ramp = smaller(smaller(position, length - 1 - position), TONE_RAMP_SAMPLES);
-    const int32_t level = (int32_t)(sine * ramp / (4 * TONE_RAMP_SAMPLES));
-    return (int16_t)(phase >> 31 ? -level : level);
-}
-
-/* Fills the block with the job's next samples. Returns how many, 0 at its end. */
-static size_t compute_block(tts_jobs_t *jobs, const tts_job_t *job) {
-    if (job->kind == TTS_JOB_SPEAK) {
-        const int count = tts_read(jobs->engine, jobs->block, TTS_FRAME_SAMPLES);
-        return count > 0 ? (size_t)count : 0;
-    }
-    const uint32_t done = job->report.samples;
-    const uint32_t count = smaller(job->length - done, TTS_FRAME_SAMPLES);
-    for (uint32_t i = 0; i < count; i++) {
-        jobs->block[i] = job->kind == TTS_JOB_TONE ? tone_sample(done + i, job->length) : 0;
-    }
-    return count;
-}
-
-/* Does a little of an utterance's preparation, so that a stop need not wait for all of it.
- * Returns false once there is none left. */
-static bool prepare(tts_jobs_t *jobs, tts_job_t *job) {
-    const uint32_t start = tts_board_cycles();
-    if (!job->begun) { /* the job was checked on arrival */
-        (void)tts_begin_in_steps(jobs->engine, job->ids, job->length, &job->options);
-        job->begun = true;
-    }
-    const bool worked = tts_step(jobs->engine);
-    job->report.cycles += (uint32_t)(tts_board_cycles() - start);
-    return worked;
-}
-
-static void advance(tts_jobs_t *jobs, tts_job_t *job) {
-    tts_report_t *report = &job->report;
-    const uint32_t start = tts_board_cycles();
-    const size_t count = compute_block(jobs, job);
-    report->cycles += (uint32_t)(tts_board_cycles() - start);
-    report->samples += (uint32_t)count;
-    jobs->blocks++;
-    for (size_t i = 0; i < count; i++) {
-        const uint16_t sample = (uint16_t)jobs->block[i];
-        report->checksum = tts_wire_crc(report->checksum, (uint8_t)sample);
-        report->checksum = tts_wire_crc(report->checksum, (uint8_t)(sample >> 8));
-    }
-    if (count == 0) {
-        job->ring_end = jobs->ring.written;
-        jobs->computed++;
-    } else if (job->destination == TTS_TO_SPEAKER) {
-        tts_ring_write(&jobs->ring, jobs->block, count);
-    } else if (job->destination == TTS_TO_HOST) {
-        jobs->for_host = count;
-    }
-}
-
-/* A job has been heard once it has left the ring and the port's own buffers have turned over. */
-static void drain(tts_jobs_t *jobs) {
-    const tts_ring_t *ring = &jobs->ring;
-    if (jobs->drained == jobs->computed) {
-        return;
-    }
-    tts_job_t *job = slot(jobs, jobs->drained);
-    if (job->destination == TTS_TO_SPEAKER) {
-        if (!jobs->draining) {
-            jobs->draining = tts_ring_has_played(ring, job->ring_end);
-            jobs->drain_start = ring->pulled;
-        }
-        if (!jobs->draining || ring->pulled - jobs->drain_start < jobs->board.output_samples) {
-            return;
-        }
-        jobs->draining = false;
-        job->report.underruns = ring->underruns - jobs->underruns_reported;
-        jobs->underruns_reported += job->report.underruns;
-    }
-    jobs->drained++;
+    job->checksum = checksum;
+    job->samples = player->position;
+    jobs->for_host = job->destination == TTS_TO_HOST ? player->block_samples : 0;
 }
 
 bool tts_jobs_work(tts_jobs_t *jobs) {
-    drain(jobs);
-    tts_job_t *job = jobs->computed != jobs->added ? slot(jobs, jobs->computed) : NULL;
-    if (!job || job->destination != TTS_TO_SPEAKER) {
-        tts_ring_release(&jobs->ring, true);
-    } else if (!tts_ring_has_room(&jobs->ring, TTS_FRAME_SAMPLES)) {
-        tts_ring_release(&jobs->ring, false);
+    tts_player_t *player = &jobs->player;
+    const bool reports_wait = tts_jobs_first_out(jobs) != NULL;
+    const tts_item_t *item = player->current;
+    if (!item || jobs->for_host > 0) {
         return false;
     }
+    tts_job_t *job = (tts_job_t *)(void *)item->outcome;
     /* Audio for the host waits for earlier reports, so the host knows which job it belongs to. */
-    if (!job || jobs->for_host > 0 ||
-        (job->destination == TTS_TO_HOST && jobs->reported != jobs->computed)) {
+    if (job->destination == TTS_TO_HOST && (reports_wait || item != player->first)) {
         return false;
     }
-    if (job->kind != TTS_JOB_SPEAK || !prepare(jobs, job)) {
-        advance(jobs, job);
+    const uint32_t start = tts_board_cycles(), start_ms = tts_board_millis();
+    if (!tts_player_work(player)) {
+        return false;
+    }
+    while (player->block_samples == 0 && player->current == item &&
+           tts_board_millis() - start_ms < TTS_JOBS_WORK_MS && tts_player_work(player)) {
+    }
+    job->cycles += (uint32_t)(tts_board_cycles() - start);
+    jobs->slices++;
+    if (player->block_samples > 0) {
+        tts_jobs_count_block(jobs, job);
     }
     return true;
 }
 
-const tts_report_t *tts_jobs_take_report(tts_jobs_t *jobs) {
-    drain(jobs);
-    return jobs->reported != jobs->drained ? &slot(jobs, jobs->reported++)->report : NULL;
+bool tts_jobs_busy(const tts_jobs_t *jobs) {
+    for (const tts_job_t *job = jobs->slots; job != jobs->slots + TTS_JOBS_ALL_SLOTS; job++) {
+        if (job->state == TTS_JOB_QUEUED || job->state == TTS_JOB_DRAINING) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const tts_job_t *tts_jobs_take_ended(tts_jobs_t *jobs) {
+    tts_job_t *job = tts_jobs_first_out(jobs);
+    if (!job || job->state != TTS_JOB_ENDED) {
+        return NULL;
+    }
+    job->state = TTS_JOB_FREE;
+    jobs->unreported--;
+    return job;
 }
 
 void tts_jobs_stop(tts_jobs_t *jobs) {
-    tts_stop(jobs->engine);
-    tts_ring_stop(&jobs->ring);
-    jobs->computed = jobs->drained = jobs->reported = jobs->added;
-    jobs->draft.length = 0;
-    jobs->draining = false;
-    jobs->underruns_reported = jobs->ring.underruns;
+    tts_player_stop(&jobs->player);
+    for (size_t i = 0; i < TTS_JOBS_ALL_SLOTS; i++) {
+        jobs->slots[i].state = TTS_JOB_FREE;
+    }
+    jobs->unreported = 0;
+    jobs->underruns_reported = tts_player_underruns(&jobs->player);
     jobs->for_host = 0;
 }

@@ -1,73 +1,69 @@
-/* The queue of things to say, and the work of turning them into audio. */
+/* What the protocol adds to the player: a report on each job, and audio for the host. */
 #ifndef TTS_APP_JOBS_H
 #define TTS_APP_JOBS_H
 
-#include "app_ring.h"
-#include "tts.h"
+#include "app_protocol.h"
+#include "board.h"
+#include "tts_player.h"
 
 #define TTS_JOBS_SLOTS 8u
+/* For jobs with a priority, so that a full queue does not keep an alarm out. */
+#define TTS_JOBS_SPARE_SLOTS 2u
+#define TTS_JOBS_QUEUE_SLOTS ((TTS_JOBS_SLOTS + 1) * TTS_ITEM_SLOTS(TTS_MAX_TOKENS))
 
-/* The values of these two are the protocol's. */
-typedef enum { TTS_TO_SPEAKER, TTS_TO_HOST, TTS_TO_NOWHERE } tts_destination_t;
-typedef enum {
-    TTS_RESULT_OK,
-    TTS_RESULT_NO_SESSION,
-    TTS_RESULT_MALFORMED,
-    TTS_RESULT_QUEUE_FULL,
-    TTS_RESULT_BAD_COUNT,
-    TTS_RESULT_BAD_ID,
-    TTS_RESULT_BAD_OPTION
-} tts_result_t;
-
-typedef enum { TTS_JOB_SPEAK, TTS_JOB_PAUSE, TTS_JOB_TONE } tts_job_kind_t;
-
+/* A job as a client asks for it. */
 typedef struct {
-    uint32_t samples;
-    uint32_t checksum;
-    uint32_t underruns;
-    uint64_t cycles;
-} tts_report_t;
-
-typedef struct {
-    tts_job_kind_t kind;
+    tts_kind_t kind;
     tts_destination_t destination;
     tts_options_t options;
-    uint32_t length; /* in ids, or in samples for a pause or tone */
-    uint32_t ring_end;
-    tts_report_t report;
-    bool begun;
-    uint8_t ids[TTS_MAX_TOKENS];
+    uint8_t priority;
+    bool repeat;
+    const uint8_t *bytes;
+    uint32_t length; /* of the bytes, or in samples for a pause or tone */
+    uint32_t sequence;
+} tts_order_t;
+
+typedef enum { TTS_JOB_FREE, TTS_JOB_QUEUED, TTS_JOB_DRAINING, TTS_JOB_ENDED } tts_job_state_t;
+
+typedef struct {
+    tts_outcome_t outcome; /* first, so that the player's pointer to it also points to the job */
+    tts_job_state_t state;
+    tts_destination_t destination;
+    uint32_t number;    /* in the order of arrival */
+    uint32_t sequence;  /* of the request that queued it */
+    uint32_t pulled_at; /* the ring's clock when its last sample had been pulled */
+    uint32_t samples, checksum, underruns;
+    uint64_t cycles;
 } tts_job_t;
 
-/* The counters only grow: reported <= drained <= computed <= added. */
 typedef struct {
-    tts_job_t slots[TTS_JOBS_SLOTS];
-    uint32_t added, computed, drained, reported;
-    tts_job_t draft; /* the job that is arriving */
-    uint32_t blocks; /* computed since start-up */
-    bool draining;
-    uint32_t drain_start;
+    tts_job_t slots[TTS_JOBS_SLOTS + TTS_JOBS_SPARE_SLOTS];
+    uint32_t added, unreported;
+    uint32_t slices; /* of work, since start-up */
     uint32_t underruns_reported;
-    int16_t block[TTS_FRAME_SAMPLES];
-    size_t for_host; /* samples in the block that wait for the host to fetch them */
+    size_t for_host; /* samples in the player's block that wait for the host to fetch them */
     tts_board_t board;
-    tts_ring_t ring;
-    tts_t *engine;
+    tts_player_t player;
+    tts_item_t queue[TTS_JOBS_QUEUE_SLOTS];
+    int16_t buffer[TTS_PLAYER_SAMPLES];
 } tts_jobs_t;
 
-/* Adds an id to the draft. Ids past the limit are only counted, for tts_jobs_submit to refuse. */
-void tts_jobs_draft_id(tts_jobs_t *jobs, uint8_t id);
+/* Sets up jobs that are all zeros. */
+void tts_jobs_init(tts_jobs_t *jobs, const tts_board_t *board, tts_t *engine);
 
-/* Queues the draft if it is valid and there is a slot, and starts a new draft either way. */
-tts_result_t tts_jobs_submit(tts_jobs_t *jobs, tts_job_kind_t kind, tts_destination_t destination);
+/* Queues a job, if it is valid and there is room. */
+tts_result_t tts_jobs_submit(tts_jobs_t *jobs, const tts_order_t *order);
 
-/* Computes at most one block. Returns false if there was nothing to do. */
+/* Computes for about 2 ms, and at most one block. Returns false if there was nothing to do. */
 bool tts_jobs_work(tts_jobs_t *jobs);
 
-/* Frees the oldest job if all of it has been heard. Returns its report, or NULL. */
-const tts_report_t *tts_jobs_take_report(tts_jobs_t *jobs);
+/* Returns whether any job has yet to end. */
+bool tts_jobs_busy(const tts_jobs_t *jobs);
 
-/* Fades out, and drops every job and the draft. */
+/* Frees the first job to have ended. Returns it, or NULL. */
+const tts_job_t *tts_jobs_take_ended(tts_jobs_t *jobs);
+
+/* Fades out, and drops every job with no report. */
 void tts_jobs_stop(tts_jobs_t *jobs);
 
 #endif

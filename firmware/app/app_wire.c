@@ -1,7 +1,7 @@
 #include "app_wire.h"
 
-#define CRC_BYTES 4
-#define LONGEST_BLOCK 0xFF
+#define TTS_WIRE_CRC_BYTES 4
+#define TTS_WIRE_LONGEST_BLOCK 0xFF
 
 uint32_t tts_wire_crc(uint32_t crc, uint8_t byte) {
     static const uint32_t by_nibble[16] = {
@@ -23,7 +23,7 @@ uint32_t tts_wire_number(const uint8_t *bytes, size_t size) {
 }
 
 /* Undoes COBS in place. Returns the decoded size, or 0 if a block runs past the end. */
-static size_t decode(uint8_t *bytes, size_t size) {
+static size_t tts_wire_decode(uint8_t *bytes, size_t size) {
     size_t from = 0, to = 0;
     while (from < size) {
         const size_t code = bytes[from++];
@@ -33,7 +33,7 @@ static size_t decode(uint8_t *bytes, size_t size) {
         for (size_t i = 1; i < code; i++) {
             bytes[to++] = bytes[from++];
         }
-        if (code != LONGEST_BLOCK && from < size) {
+        if (code != TTS_WIRE_LONGEST_BLOCK && from < size) {
             bytes[to++] = 0;
         }
     }
@@ -41,21 +41,21 @@ static size_t decode(uint8_t *bytes, size_t size) {
 }
 
 /* Returns the size of the frame's contents, or 0 if it is damaged. */
-static size_t unpack(uint8_t *bytes, size_t size) {
-    size = decode(bytes, size);
-    if (size <= CRC_BYTES) {
+static size_t tts_wire_unpack(uint8_t *bytes, size_t size) {
+    size = tts_wire_decode(bytes, size);
+    if (size <= TTS_WIRE_CRC_BYTES) {
         return 0;
     }
-    size -= CRC_BYTES;
+    size -= TTS_WIRE_CRC_BYTES;
     uint32_t crc = 0;
     for (size_t i = 0; i < size; i++) {
         crc = tts_wire_crc(crc, bytes[i]);
     }
-    return crc == tts_wire_number(bytes + size, CRC_BYTES) ? size : 0;
+    return crc == tts_wire_number(bytes + size, TTS_WIRE_CRC_BYTES) ? size : 0;
 }
 
 /* A request's second byte is its kind, 0x80 to 0x8F, which sets it apart from text. */
-static bool in_frame(const tts_wire_t *wire) {
+static bool tts_wire_in_frame(const tts_wire_t *wire) {
     return wire->received >= 2 && (wire->input[1] & 0xF0) == 0x80;
 }
 
@@ -63,15 +63,18 @@ tts_wire_event_t tts_wire_take(tts_wire_t *wire, uint8_t byte, size_t *size) {
     const size_t received = wire->received;
     const bool fits = received <= TTS_WIRE_INPUT_BYTES;
     if (byte == 0) {
-        *size = fits && in_frame(wire) ? unpack(wire->input, received) : 0;
+        *size = fits && tts_wire_in_frame(wire) ? tts_wire_unpack(wire->input, received) : 0;
         wire->received = 0;
+        wire->damaged = wire->overflowing;
         return *size > 0 ? TTS_WIRE_FRAME : TTS_WIRE_NOTHING;
     }
     /* A line end that comes first is kept, because it may be the length of a COBS block. */
-    if ((byte == '\n' || byte == '\r') && received > 0 && !in_frame(wire)) {
+    if ((byte == '\n' || byte == '\r') && received > 0 && !tts_wire_in_frame(wire)) {
+        const bool damaged = wire->damaged;
         *size = received;
         wire->received = 0;
-        return fits ? TTS_WIRE_LINE : TTS_WIRE_LONG_LINE;
+        wire->damaged = wire->overflowing;
+        return damaged ? TTS_WIRE_DAMAGED_LINE : fits ? TTS_WIRE_LINE : TTS_WIRE_LONG_LINE;
     }
     if (received < TTS_WIRE_INPUT_BYTES) {
         wire->input[received] = byte;
@@ -82,13 +85,27 @@ tts_wire_event_t tts_wire_take(tts_wire_t *wire, uint8_t byte, size_t *size) {
     return TTS_WIRE_NOTHING;
 }
 
-void tts_wire_drop_partial_frame(tts_wire_t *wire) {
-    if (in_frame(wire)) {
+bool tts_wire_count_byte(tts_wire_t *wire, size_t safe_bytes) {
+    if (safe_bytes == 0 || wire->overflowing || ++wire->backlog <= safe_bytes) {
+        return false;
+    }
+    wire->overflowing = wire->damaged = true;
+    return true;
+}
+
+void tts_wire_caught_up(tts_wire_t *wire) {
+    wire->backlog = 0;
+    wire->overflowing = false;
+}
+
+void tts_wire_time_out(tts_wire_t *wire) {
+    if (tts_wire_in_frame(wire) || wire->damaged) {
         wire->received = 0;
+        wire->damaged = false;
     }
 }
 
-static void close_block(tts_wire_t *wire) {
+static void tts_wire_close_block(tts_wire_t *wire) {
     wire->output[wire->code_at] = (uint8_t)(wire->written - wire->code_at);
     wire->code_at = wire->written++;
 }
@@ -108,27 +125,29 @@ void tts_wire_put(tts_wire_t *wire, uint32_t number, size_t size) {
         if (byte != 0) {
             wire->output[wire->written++] = byte;
         }
-        if (byte == 0 || wire->written - wire->code_at == LONGEST_BLOCK) {
-            close_block(wire);
+        if (byte == 0 || wire->written - wire->code_at == TTS_WIRE_LONGEST_BLOCK) {
+            tts_wire_close_block(wire);
         }
     }
 }
 
 void tts_wire_close_frame(tts_wire_t *wire) {
-    tts_wire_put(wire, wire->crc, CRC_BYTES);
-    close_block(wire);
+    tts_wire_put(wire, wire->crc, TTS_WIRE_CRC_BYTES);
+    tts_wire_close_block(wire);
     wire->output[wire->code_at] = 0;
 }
 
-void tts_wire_print(tts_wire_t *wire, const char *text, size_t size) {
+bool tts_wire_print(tts_wire_t *wire, const char *text, size_t size) {
     if (wire->sent == wire->written) {
         wire->sent = wire->written = 0;
     }
-    if (size <= TTS_WIRE_OUTPUT_BYTES - wire->written) {
-        for (size_t i = 0; i < size; i++) {
-            wire->output[wire->written++] = (uint8_t)text[i];
-        }
+    if (size > TTS_WIRE_OUTPUT_BYTES - wire->written) {
+        return false;
     }
+    for (size_t i = 0; i < size; i++) {
+        wire->output[wire->written++] = (uint8_t)text[i];
+    }
+    return true;
 }
 
 bool tts_wire_flush(tts_wire_t *wire, unsigned channel) {

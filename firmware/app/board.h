@@ -1,7 +1,7 @@
 /* What a port gives the application: a description of the board and five functions.
  * The application calls them from tts_app_poll only. None may wait, except tts_board_yield.
  *
- * One poll can compute for 100 ms or more. Meanwhile an interrupt, DMA or a driver must keep
+ * One poll computes for a few milliseconds. Meanwhile an interrupt, DMA or a driver must keep
  * receiving bytes, and must keep taking audio with tts_app_pull (see app.h). */
 #ifndef TTS_BOARD_H
 #define TTS_BOARD_H
@@ -22,6 +22,9 @@ typedef struct {
     uint16_t input_bytes;    /* what a channel holds between polls; the host sends no more. >= 64 */
     uint16_t output_samples; /* the most that can lie between tts_app_pull and the speaker */
     uint8_t channels;        /* serial channels: 1, or 2 for a UART and USB */
+    /* For each channel that drops bytes once its buffer is full: how many it is sure to hold.
+     * 0 if it never drops any. Plain lines have no CRC, so this is how their loss is noticed. */
+    uint16_t safe_bytes[TTS_BOARD_MAX_CHANNELS];
 } tts_board_t;
 
 /* Takes up to `capacity` bytes that have arrived. Returns how many. */

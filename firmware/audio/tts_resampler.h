@@ -41,8 +41,12 @@ typedef struct {
 } tts_resampler_t;
 
 /* No sum can overflow: each row's absolute sum is checked when the filter is designed. */
-TTS_RESAMPLER_INLINE int16_t tts_convolve(const int16_t *samples, const int16_t *row,
-                                          int32_t taps) {
+TTS_RESAMPLER_INLINE int16_t tts_convolve(const tts_filter_t *filter, const int16_t *samples,
+                                          int32_t phase) {
+    /* A filter that doubles the rate computes only its second row, which is symmetric. */
+    const bool half_band = filter->up == 2 && filter->keeps_input;
+    const int32_t taps = filter->taps;
+    const int16_t *row = filter->coefficients + (half_band ? 1 : phase) * taps;
     int32_t sum = 1 << (TTS_FILTER_BITS - 1);
 #if defined(__GNUC__) && defined(__ARM_FEATURE_SIMD32) && defined(__ARM_FEATURE_UNALIGNED)
     typedef struct __attribute__((packed, may_alias)) {
@@ -59,8 +63,10 @@ TTS_RESAMPLER_INLINE int16_t tts_convolve(const int16_t *samples, const int16_t 
     return (int16_t)sum;
 #else
     TTS_UNROLL_TAPS
-    for (int32_t i = 0; i < taps; i++) {
-        sum += samples[i] * row[i];
+    for (int32_t i = 0; i < taps / 2; i++) {
+        const int32_t j = taps - 1 - i;
+        sum += half_band ? (samples[i] + samples[j]) * row[i]
+                         : samples[i] * row[i] + samples[j] * row[j];
     }
     sum >>= TTS_FILTER_BITS;
     return (int16_t)(sum < INT16_MIN ? INT16_MIN : sum > INT16_MAX ? INT16_MAX : sum);
@@ -115,9 +121,8 @@ TTS_RESAMPLER_INLINE int32_t tts_resample(const tts_filter_t *filter, tts_resamp
     const int16_t *samples = window + state->first;
     int32_t phase = state->phase;
     for (const int16_t *end = pcm + count; pcm != end; pcm++) {
-        *pcm = filter->keeps_input && phase == 0
-                   ? samples[taps / 2 - 1]
-                   : tts_convolve(samples, filter->coefficients + phase * taps, taps);
+        *pcm = filter->keeps_input && phase == 0 ? samples[taps / 2 - 1]
+                                                 : tts_convolve(filter, samples, phase);
         samples += down / up;
         phase += down % up;
         if (phase >= up) {

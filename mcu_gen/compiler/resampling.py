@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -27,6 +28,11 @@ class Filter:
     source_rate: int
     rate: int
     coefficients: NDArray[np.int16]
+
+    @classmethod
+    def identity(cls, rate: int) -> Self:
+        """Return the filter that changes nothing."""
+        return cls(rate, rate, np.array([[_ONE, 0]], np.int16))
 
     @property
     def up(self) -> int:

@@ -5,14 +5,17 @@ from typing import Any
 
 from mcu_gen import options
 from mcu_gen.compiler.corpus import sentence_ids
+from mcu_gen.compiler.resampling import RATES, Filter, design
 from mcu_gen.emit.app import app_files
+from mcu_gen.emit.audio import audio_files
 from mcu_gen.emit.phrases import Slots
 from mcu_gen.emit.render import Files, copy_sources, render
+from mcu_gen.emit.resampler import filter_header
 from mcu_gen.emit.sources import MIN_TOKENS
 from mcu_gen.graph.ops import Timing
 from mcu_gen.manifest import Manifest
 from mcu_gen.resources import FIRMWARE
-from mcu_gen.targets import find_target
+from mcu_gen.targets import Target, boards_by_macro, find_target
 from mcu_gen.targets.settings import pin_number, resolve_settings
 
 _LIBRARY = FIRMWARE / "library"
@@ -27,13 +30,8 @@ _DESCRIPTIONS = (
 )
 _KNOWN_LICENCES = ("MIT", "Apache-2.0", "GPL-3.0")
 _HELLO = {"en": ["Hello, I can speak."], "id": ["Halo, saya bisa bicara."], "vi": ["Xin chào bạn."]}
-# The board whose wiring applies, by the macro that its chip defines. The first match wins.
-_WIRED_AS = {
-    "CONFIG_IDF_TARGET_ESP32": "esp32",
-    "CONFIG_IDF_TARGET_ESP32C3": "esp32c3",
-    "ESP_PLATFORM": "esp32s3",
-    "ARDUINO_ARCH_RP2040": "pico",
-}
+# ESPHome's speakers take 16 kHz by default, and most are set to one of the others.
+_SPEAKER_RATES = (16000, 44100, 48000)
 
 
 def library_files(
@@ -41,7 +39,7 @@ def library_files(
 ) -> Files:
     """Return the files that describe the `src/` among `sources` to each ecosystem.
 
-    A voice, which has a `timing`, also gets C++ classes, sketches and an ESPHome component.
+    A voice, which has a `timing`, also gets the player, classes, sketches and an ESPHome component.
     """
     prefix = manifest.prefix
     licence = manifest.voice_licence if manifest.voice_licence in _KNOWN_LICENCES else None
@@ -61,6 +59,7 @@ def library_files(
         return files
     return (
         files
+        | audio_files(manifest)
         | _classes(manifest)
         | _examples(manifest, phrases)
         | _esphome(manifest, phrases, timing)
@@ -69,18 +68,19 @@ def library_files(
 
 def _classes(manifest: Manifest) -> Files:
     prefix = manifest.prefix
-    pins = {macro: _i2s_pins(board, manifest) for macro, board in _WIRED_AS.items()}
+    pins = {macro: _i2s_pins(board, manifest) for macro, board in boards_by_macro().items()}
     header = render("library/src/tts_pins.h", prefix, manifest=manifest, pins=pins)
     classes = copy_sources(sorted((_LIBRARY / "src").iterdir()), "src", prefix)
     return classes | {f"src/{prefix}_pins.h": header}
 
 
-def _i2s_pins(board: str, manifest: Manifest) -> dict[str, int]:
+def _i2s_pins(target: Target, manifest: Manifest) -> dict[str, int]:
     """The build's own pins if it is for a board wired like this one, or else the usual ones."""
-    target, settings = find_target(board), manifest.settings
+    settings = manifest.settings
     if find_target(manifest.target).wiring is not target.wiring or settings["audio"] != "i2s":
         settings = resolve_settings(target, None, sample_rate=48000)  # the pins suit any rate
-    return {signal: pin_number(settings[signal]) for signal in ("bclk", "ws", "data")}
+    signals = ("bclk", "ws", "data", "mclk")
+    return {name: pin_number(settings[name]) if name in settings else -1 for name in signals}
 
 
 def _examples(manifest: Manifest, phrases: Slots) -> Files:
@@ -102,6 +102,7 @@ def _examples(manifest: Manifest, phrases: Slots) -> Files:
 
 def _esphome(manifest: Manifest, phrases: Slots, timing: Timing) -> Files:
     folder = f"esphome/components/{manifest.prefix}_voice"
+    filters = _speaker_filters(manifest.sample_rate)
     module = render(
         "library/esphome/__init__.py",
         manifest.prefix,
@@ -110,6 +111,18 @@ def _esphome(manifest: Manifest, phrases: Slots, timing: Timing) -> Files:
         options=options,
         min_tokens=MIN_TOKENS,
         vocabulary=timing.vocabulary,
+        rates=sorted(filters),
     )
     handwritten = copy_sources(sorted((_LIBRARY / "esphome").iterdir()), folder, manifest.prefix)
-    return handwritten | {f"{folder}/__init__.py": module}
+    headers = {
+        f"{folder}/filters/{rate}.h": filter_header(filter, "speaker", manifest.prefix)
+        for rate, filter in filters.items()
+    }
+    return handwritten | headers | {f"{folder}/__init__.py": module}
+
+
+def _speaker_filters(own: int) -> dict[int, Filter]:
+    """The filter to each rate that an ESPHome speaker can be given."""
+    others = (rate for rate in _SPEAKER_RATES if rate != own and own in RATES)
+    filters = {rate: design(own, rate, bandwidth=0.45 * own) for rate in others}
+    return filters | {own: Filter.identity(own)}

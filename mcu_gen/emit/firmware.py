@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from mcu_gen.compiler.cost import manifest_load
-from mcu_gen.emit.app import RING_SAMPLES, app_files
+from mcu_gen.emit.app import app_files
 from mcu_gen.emit.render import Files, copy_sources, render, with_prefix
 from mcu_gen.manifest import Manifest
 from mcu_gen.resources import FIRMWARE, TEMPLATES
@@ -17,7 +16,6 @@ FOLDER = "firmware"
 IMAGE = f"{FOLDER}/firmware.bin"
 
 _BOARDS = FIRMWARE / "boards"
-_LIGHT_LOAD = 1 / 3  # of the time, spent computing or waiting for flash
 # The folder in which a port's SDK wants the C, if it is not FOLDER itself.
 _SOURCE_FOLDERS = {"esp_idf": f"{FOLDER}/main"}
 _GENERATED_ENGINE = ("tts_layers.c", "tts_tables.c")
@@ -41,7 +39,7 @@ def firmware_files(manifest: Manifest, names: Iterable[str] = ()) -> Files:
     signals = target.wiring.outputs[manifest.settings["audio"]].signals
     pins = {key: pin_number(manifest.settings[key]) for key in signals if key in manifest.settings}
     files = {
-        **app_files(manifest, folder, _ring_samples(manifest, target)),
+        **app_files(manifest, folder),
         **copy_sources(port, folder, prefix),
         f"{folder}/port_settings.h": render(
             "firmware/port_settings.h", prefix, pins=pins, **context
@@ -91,12 +89,6 @@ def _engine_files(prefix: str) -> set[str]:
     """The files that every frame runs or reads, other than the weights."""
     handwritten = (path.name for path in (FIRMWARE / "runtime").rglob("*.c"))
     return {with_prefix(name, prefix) for name in (*handwritten, *_GENERATED_ENGINE)}
-
-
-def _ring_samples(manifest: Manifest, target: Target) -> int:
-    """Under a light load every read is short, so half the usual buffer covers it."""
-    load = manifest_load(target, manifest.estimates)
-    return RING_SAMPLES // 2 if load is not None and load <= _LIGHT_LOAD else RING_SAMPLES
 
 
 def _project_files(project: str, prefix: str, context: Mapping[str, object]) -> Files:

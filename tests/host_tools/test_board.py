@@ -17,7 +17,7 @@ from mcu_gen.host_tools import board as board_module
 from mcu_gen.host_tools import link
 from mcu_gen.host_tools.board import Board, Stopped
 from mcu_gen.host_tools.ports import open_port
-from mcu_gen.host_tools.protocol import Destination, FrameReader, Kind, Pause, Speak, Tone
+from mcu_gen.host_tools.protocol import Chime, Destination, FrameReader, Kind, Pause, Speak, Tone
 from mcu_gen.options import Options
 from mcu_gen.text import Frontend
 from mcu_gen.verification.board import check_board
@@ -107,7 +107,7 @@ def test_a_slow_board_buffers_fades_to_silence_and_says_so(rig, caplog):
     edges = np.flatnonzero(np.diff(np.convolve(played != 0, np.ones(50)) > 0))
     starts, ends = [0, *edges[1::2]], edges[::2]
     assert report.underruns == len(starts) - 1 > 0
-    assert all(end - start >= 8192 for start, end in zip(starts[:-1], ends, strict=False))
+    assert all(end - start >= 8192 for start, end in zip(starts[1:-1], ends[1:], strict=False))
     assert all(np.abs(played[end - 55 : end]).max() < 500 for end in ends[: report.underruns])
 
 
@@ -223,6 +223,43 @@ def test_after_a_reset_only_unfinished_jobs_play(rig):
     assert len(list(reports)) == 2
     expected = np.concatenate([rig.engine.speak(OTHER * 5), rig.engine.speak(SHORT)])
     assert_array_equal(sounding(rig.played()), sounding(expected))
+
+
+def test_returned_audio_that_fails_the_boards_checksum_is_refused(rig):
+    cable = rig.cable()
+    board = rig.board(cable)
+
+    def change_a_sample(frame):
+        (answer,) = FrameReader().feed(frame)
+        if answer.kind == Kind.AUDIO and len(answer.body) > 4:
+            body = answer.body[:-1] + bytes([answer.body[-1] ^ 1])
+            return dataclasses.replace(answer, body=body).encode()
+        return frame
+
+    cable.inward = change_a_sample
+    with pytest.raises(McuGenError, match="does not match its own checksum"):
+        board.render(SHORT)
+
+
+@pytest.mark.parametrize("repeat", [False, True])
+def test_an_alarm_interrupts_a_full_queue_and_each_report_names_its_job(rig, repeat):
+    long, alarm = Speak(OTHER * 6, repeat=repeat), Speak(SHORT, priority=2)
+    chime, others = Chime(priority=2), [Pause(n) for n in range(1, 8)]
+
+    def jobs():
+        yield from (long, *others)
+        while not rig.played().any():
+            yield None
+        yield from (chime, alarm)
+
+    reports = list(rig.board(pace=2).run(jobs()))
+    order = [chime, alarm, long] if repeat else [long, chime, alarm]
+    assert [report.job for report in reports] == order + others
+    assert [report.job for report in reports if report.dropped] == ([] if repeat else [long])
+    again = rig.engine.speak(long.ids)[: None if repeat else 0]
+    ending = sounding(np.concatenate([rig.engine.speak(SHORT), again]))
+    assert_array_equal(sounding(rig.played())[-len(ending) :], ending)
+    assert not repeat or reports[2].checksum == zlib.crc32(again)
 
 
 def test_a_board_that_keeps_resetting_is_given_up(rig):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from mcu_gen.devices.emulator import serving
+from mcu_gen.emit.audio import audio_files
 from mcu_gen.emit.firmware import firmware_files
 from mcu_gen.emit.writer import write_build
 from mcu_gen.targets import TARGETS
@@ -15,7 +16,7 @@ def for_board(build, target, folder, **settings):
     manifest = replace(build.manifest, target=target, settings=resolved)
     kept = (name for name in manifest.files if name.startswith(("src/", "voice/")))
     files = {name: (build.path / name).read_bytes() for name in kept}
-    return write_build(folder, manifest, files | firmware_files(manifest))
+    return write_build(folder, manifest, files | audio_files(manifest) | firmware_files(manifest))
 
 
 def running(image, target, *options):

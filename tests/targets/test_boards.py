@@ -115,18 +115,6 @@ def test_settings_reach_the_c(project, target, settings, line):
     assert any(line in text for text in project(target, settings).values())
 
 
-@pytest.mark.parametrize(
-    ("instructions", "weight_bytes", "ring"),
-    [(18e6, 3e6, 4096), (42e6, 3e6, 8192), (18e6, 6e6, 8192)],
-)
-def test_only_a_light_load_gets_the_short_audio_buffer(project, instructions, weight_bytes, ring):
-    estimates = {"instructions_per_second": instructions, "weight_bytes_per_second": weight_bytes}
-    config = project("esp32s3", estimates=estimates | {"flash_bytes": 330_000})[
-        "firmware/main/app_config.h"
-    ]
-    assert f"RING_SAMPLES {ring}u" in config
-
-
 @pytest.mark.parametrize("target", [*BOARDS, "cortex-m4"])
 def test_a_project_takes_the_prefix_and_copies_no_weights(project, target):
     files = project(target, prefix="doorbell")
@@ -220,11 +208,11 @@ def test_i2s_doubles_the_rate_cleanly(project, small_build, tmp_path):
         subprocess.run([pipe, tmp_path / "in", tmp_path / "out"], check=True)
         left, right = np.fromfile(tmp_path / "out", "<i2").reshape(-1, 2).T
         np.testing.assert_array_equal(left, right)
-        return left[8:]  # it lags by four of the voice's samples
+        return left[12:]  # it lags by six of the voice's samples
 
     for hertz in (100, 1000, 3000, 5000, 7000):
         ideal = 30000 * np.sin(2 * np.pi * hertz / 48000 * np.arange(2048))
-        error = (doubled(ideal[::2]) - ideal[:-8])[8:]
+        error = (doubled(ideal[::2]) - ideal[:-12])[12:]
         assert np.abs(error).max() < 30000 * 10 ** (-35 / 20)
     square = np.tile(np.repeat([32767.0, -32768.0], 32), 4)
     assert (doubled(square)[:63] > 0).all()  # the overshoot clips, and does not wrap

@@ -5,10 +5,6 @@
 #include "app.h"
 #include "tts_i2s_frames.h"
 
-/* The voice's samples that one interrupt or write takes. */
-#define TTS_AUDIO_BLOCK 64
-#define TTS_I2S_FRAMES (2 * TTS_AUDIO_BLOCK)
-
 /* The most of the voice's samples that the output's buffers hold. */
 extern const uint16_t tts_audio_latency;
 

@@ -3,7 +3,7 @@
 #include "machine.h"
 
 /* There is no real time here. Timeouts run as if on a core of this speed. */
-#define INSTRUCTIONS_PER_MS 131072u
+#define TTS_PORT_INSTRUCTIONS_PER_MS 131072u
 
 size_t tts_board_receive(unsigned channel, uint8_t *bytes, size_t capacity) {
     (void)channel;
@@ -24,7 +24,8 @@ size_t tts_board_send(unsigned channel, const uint8_t *bytes, size_t count) {
 
 uint32_t tts_board_millis(void) {
     static uint32_t millis;
-    millis += (machine_instructions() - millis * INSTRUCTIONS_PER_MS) / INSTRUCTIONS_PER_MS;
+    millis += (machine_instructions() - millis * TTS_PORT_INSTRUCTIONS_PER_MS) /
+              TTS_PORT_INSTRUCTIONS_PER_MS;
     return millis;
 }
 

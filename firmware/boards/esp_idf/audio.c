@@ -1,86 +1,77 @@
 /* Audio on ESP-IDF: a task feeds the driver's DMA, so none of this runs in an interrupt. */
-#include "freertos/FreeRTOS.h"
-#include "freertos/task.h"
-
 #include "port_audio.h"
 #include "port_memory.h"
 #include "port_settings.h"
 
-#define TASK_PRIORITY 10
-
 #ifdef TTS_PORT_I2S
-#include "driver/i2s_std.h"
+#include "tts_i2s_esp.h"
 
-static i2s_chan_handle_t channel;
-static uint32_t frames[TTS_I2S_FRAMES];
-#define DMA_BUFFERS (TTS_PORT_DMA_BYTES / sizeof frames)
+#ifndef TTS_PORT_MCLK
+#define TTS_PORT_MCLK (-1)
+#endif
+#define TTS_PORT_BUFFERS (TTS_PORT_DMA_BYTES / (TTS_I2S_FRAMES * sizeof(uint32_t)))
 
-static void start_driver(void) {
-    i2s_chan_config_t channel_config = I2S_CHANNEL_DEFAULT_CONFIG(I2S_NUM_AUTO, I2S_ROLE_MASTER);
-    channel_config.dma_desc_num = DMA_BUFFERS;
-    channel_config.dma_frame_num = TTS_I2S_FRAMES;
-    channel_config.auto_clear = true; /* when starved, play silence and not the last buffers */
-    const i2s_std_config_t config = {
-        .clk_cfg = I2S_STD_CLK_DEFAULT_CONFIG(TTS_I2S_RATE),
-        .slot_cfg =
-            I2S_STD_PHILIPS_SLOT_DEFAULT_CONFIG(I2S_DATA_BIT_WIDTH_16BIT, I2S_SLOT_MODE_STEREO),
-        .gpio_cfg.mclk = I2S_GPIO_UNUSED,
-        .gpio_cfg.bclk = TTS_PORT_BCLK,
-        .gpio_cfg.ws = TTS_PORT_WS,
-        .gpio_cfg.dout = TTS_PORT_DATA,
-        .gpio_cfg.din = I2S_GPIO_UNUSED,
-    };
-    ESP_ERROR_CHECK(i2s_new_channel(&channel_config, &channel, NULL));
-    ESP_ERROR_CHECK(i2s_channel_init_std_mode(channel, &config));
-    ESP_ERROR_CHECK(i2s_channel_enable(channel));
+static void tts_port_pull(void *app, int16_t *pcm, size_t count) {
+    tts_app_pull(app, pcm, count);
 }
 
-static void play(void *app) {
-    for (;;) {
-        size_t written;
-        tts_i2s_pull(app, frames);
-        ESP_ERROR_CHECK(i2s_channel_write(channel, frames, sizeof frames, &written, portMAX_DELAY));
-    }
+void tts_audio_start(tts_app_t *app) {
+    static tts_esp_i2s_t i2s;
+    const tts_esp_i2s_config_t config = {
+        .pull = tts_port_pull,
+        .context = app,
+        .bclk = TTS_PORT_BCLK,
+        .ws = TTS_PORT_WS,
+        .data = TTS_PORT_DATA,
+        .mclk = TTS_PORT_MCLK,
+        .buffers = TTS_PORT_BUFFERS,
+        .stack_bytes = TTS_PORT_AUDIO_STACK_BYTES,
+    };
+    ESP_ERROR_CHECK(tts_esp_i2s_start(&i2s, &config));
 }
 #else
 #include "driver/dac_continuous.h"
+#include "freertos/FreeRTOS.h"
+#include "freertos/task.h"
 
-/* Each level goes out twice, so it does not matter whether the chip swaps neighbours. */
-static uint8_t doubled[2 * TTS_AUDIO_BLOCK];
-static dac_continuous_handle_t dac;
-#define BUFFER_BYTES (2 * sizeof doubled) /* the driver widens each byte to 16 bits */
-#define DMA_BUFFERS (TTS_PORT_DMA_BYTES / BUFFER_BYTES)
+#define TTS_PORT_TASK_PRIORITY 10
+/* Each level goes out an even number of times, so it does not matter whether the chip swaps
+ * neighbours. The DAC's clock starts at 19.6 kHz. */
+#define TTS_PORT_REPEATS (TTS_SAMPLE_RATE < 9800 ? 4 : 2)
+#define TTS_PORT_BLOCK_BYTES (TTS_PORT_REPEATS * TTS_AUDIO_BLOCK)
+/* The driver widens each byte to 16 bits. */
+#define TTS_PORT_BUFFERS (TTS_PORT_DMA_BYTES / (2 * TTS_PORT_BLOCK_BYTES))
 
-static void start_driver(void) {
+static dac_continuous_handle_t tts_port_dac;
+
+static void tts_port_play(void *app) {
+    for (;;) {
+        static uint16_t levels[TTS_AUDIO_BLOCK];
+        static uint8_t bytes[TTS_PORT_BLOCK_BYTES];
+        tts_app_pull_levels(app, levels, TTS_AUDIO_BLOCK, UINT8_MAX);
+        for (size_t i = 0; i < sizeof bytes; i++) {
+            bytes[i] = (uint8_t)levels[i / TTS_PORT_REPEATS];
+        }
+        ESP_ERROR_CHECK(dac_continuous_write(tts_port_dac, bytes, sizeof bytes, NULL, -1));
+    }
+}
+
+void tts_audio_start(tts_app_t *app) {
     const dac_continuous_config_t config = {
         .chan_mask = TTS_PORT_PIN == 25 ? DAC_CHANNEL_MASK_CH0 : DAC_CHANNEL_MASK_CH1,
-        .desc_num = DMA_BUFFERS,
-        .buf_size = BUFFER_BYTES,
-        .freq_hz = 2 * TTS_SAMPLE_RATE,
+        .desc_num = TTS_PORT_BUFFERS,
+        .buf_size = 2 * TTS_PORT_BLOCK_BYTES,
+        .freq_hz = TTS_PORT_REPEATS * TTS_SAMPLE_RATE,
         .clk_src = DAC_DIGI_CLK_SRC_DEFAULT,
         .chan_mode = DAC_CHANNEL_MODE_SIMUL,
     };
-    ESP_ERROR_CHECK(dac_continuous_new_channels(&config, &dac));
-    ESP_ERROR_CHECK(dac_continuous_enable(dac));
-}
-
-static void play(void *app) {
-    for (;;) {
-        static uint16_t levels[TTS_AUDIO_BLOCK];
-        tts_app_pull_levels(app, levels, TTS_AUDIO_BLOCK, UINT8_MAX);
-        for (size_t i = 0; i < sizeof doubled; i++) {
-            doubled[i] = (uint8_t)levels[i / 2];
-        }
-        ESP_ERROR_CHECK(dac_continuous_write(dac, doubled, sizeof doubled, NULL, -1));
-    }
+    ESP_ERROR_CHECK(dac_continuous_new_channels(&config, &tts_port_dac));
+    ESP_ERROR_CHECK(dac_continuous_enable(tts_port_dac));
+    const BaseType_t created =
+        xTaskCreatePinnedToCore(tts_port_play, "tts", TTS_PORT_AUDIO_STACK_BYTES, app,
+                                TTS_PORT_TASK_PRIORITY, NULL, xPortGetCoreID());
+    ESP_ERROR_CHECK(created == pdPASS ? ESP_OK : ESP_ERR_NO_MEM);
 }
 #endif
 
-const uint16_t tts_audio_latency = (DMA_BUFFERS + 1) * TTS_AUDIO_BLOCK + TTS_I2S_TAPS;
-
-void tts_audio_start(tts_app_t *app) {
-    start_driver();
-    const BaseType_t created = xTaskCreatePinnedToCore(play, "audio", TTS_PORT_AUDIO_STACK_BYTES,
-                                                       app, TASK_PRIORITY, NULL, xPortGetCoreID());
-    ESP_ERROR_CHECK(created == pdPASS ? ESP_OK : ESP_ERR_NO_MEM);
-}
+const uint16_t tts_audio_latency = (TTS_PORT_BUFFERS + 1) * TTS_AUDIO_BLOCK + TTS_I2S_TAPS;

@@ -14,11 +14,12 @@
 #include "port_memory.h"
 #include "port_settings.h"
 
-#define UART_CHANNEL 0
-#define USB_PACKET_BYTES 64
-#define REST_EVERY_MS 100
+#define TTS_PORT_UART_CHANNEL 0
+#define TTS_PORT_UART_FIFO_BYTES 128
+#define TTS_PORT_USB_PACKET_BYTES 64
+#define TTS_PORT_REST_EVERY_MS 100
 
-static void start_uart(void) {
+static void tts_port_start_uart(void) {
     const uart_config_t config = {
         .baud_rate = TTS_PORT_BAUD,
         .data_bits = UART_DATA_8_BITS,
@@ -35,9 +36,9 @@ static void start_uart(void) {
 }
 
 #if SOC_USB_SERIAL_JTAG_SUPPORTED
-#define CHANNELS 2
+#define TTS_PORT_CHANNELS 2
 
-static void start_usb(void) {
+static void tts_port_start_usb(void) {
     usb_serial_jtag_driver_config_t config = {
         .tx_buffer_size = TTS_PORT_USB_SEND_BYTES,
         .rx_buffer_size = TTS_PORT_RECEIVE_BYTES,
@@ -46,10 +47,11 @@ static void start_usb(void) {
 }
 
 /* The driver takes all of a write or none of it. */
-static size_t send_usb(const uint8_t *bytes, size_t count) {
+static size_t tts_port_send_usb(const uint8_t *bytes, size_t count) {
     size_t sent = 0;
     while (sent < count) {
-        const size_t size = count - sent < USB_PACKET_BYTES ? count - sent : USB_PACKET_BYTES;
+        const size_t size =
+            count - sent < TTS_PORT_USB_PACKET_BYTES ? count - sent : TTS_PORT_USB_PACKET_BYTES;
         if (usb_serial_jtag_write_bytes(bytes + sent, size, 0) != (int)size) {
             break;
         }
@@ -58,12 +60,12 @@ static size_t send_usb(const uint8_t *bytes, size_t count) {
     return sent;
 }
 #else
-#define CHANNELS 1
+#define TTS_PORT_CHANNELS 1
 #endif
 
 size_t tts_board_receive(unsigned channel, uint8_t *bytes, size_t capacity) {
     int count = 0;
-    if (channel == UART_CHANNEL) {
+    if (channel == TTS_PORT_UART_CHANNEL) {
         count = uart_read_bytes(UART_NUM_0, bytes, capacity, 0);
     }
 #if SOC_USB_SERIAL_JTAG_SUPPORTED
@@ -76,12 +78,12 @@ size_t tts_board_receive(unsigned channel, uint8_t *bytes, size_t capacity) {
 
 size_t tts_board_send(unsigned channel, const uint8_t *bytes, size_t count) {
     int sent = 0;
-    if (channel == UART_CHANNEL) {
+    if (channel == TTS_PORT_UART_CHANNEL) {
         sent = uart_tx_chars(UART_NUM_0, (const char *)bytes, count);
     }
 #if SOC_USB_SERIAL_JTAG_SUPPORTED
     else {
-        sent = (int)send_usb(bytes, count);
+        sent = (int)tts_port_send_usb(bytes, count);
     }
 #endif
     return sent > 0 ? (size_t)sent : 0;
@@ -99,7 +101,7 @@ uint32_t tts_board_cycles(void) {
 void tts_board_yield(bool idle) {
     static uint32_t rested_at;
     ESP_ERROR_CHECK(esp_task_wdt_reset());
-    if (idle || tts_board_millis() - rested_at >= REST_EVERY_MS) {
+    if (idle || tts_board_millis() - rested_at >= TTS_PORT_REST_EVERY_MS) {
         vTaskDelay(1);
         rested_at = tts_board_millis();
     }
@@ -112,11 +114,14 @@ void app_main(void) {
         .clock_hz = CONFIG_ESP_DEFAULT_CPU_FREQ_MHZ * 1000000u,
         .input_bytes = TTS_PORT_RECEIVE_BYTES / 2,
         .output_samples = tts_audio_latency,
-        .channels = CHANNELS,
+        .channels = TTS_PORT_CHANNELS,
+        /* A driver drops a whole FIFO or packet that does not fit. */
+        .safe_bytes = {TTS_PORT_RECEIVE_BYTES - TTS_PORT_UART_FIFO_BYTES,
+                       TTS_PORT_RECEIVE_BYTES - TTS_PORT_USB_PACKET_BYTES},
     };
-    start_uart();
+    tts_port_start_uart();
 #if SOC_USB_SERIAL_JTAG_SUPPORTED
-    start_usb();
+    tts_port_start_usb();
 #endif
     tts_app_init(&app, &board);
     tts_audio_start(&app);

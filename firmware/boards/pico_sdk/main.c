@@ -10,46 +10,46 @@
 #include "port_audio.h"
 #include "port_settings.h"
 
-#define USB_CHANNEL 0
-#define UART_TX_PIN 0
-#define UART_RX_PIN 1
-#define INPUT_BYTES 512
-#define WATCHDOG_MS 8000
+#define TTS_PORT_USB_CHANNEL 0
+#define TTS_PORT_UART_TX_PIN 0
+#define TTS_PORT_UART_RX_PIN 1
+#define TTS_PORT_INPUT_BYTES 512
+#define TTS_PORT_WATCHDOG_MS 8000
 
-static queue_t uart_input;
+static queue_t tts_port_uart_input;
 
-static void on_uart(void) {
+static void tts_port_on_uart(void) {
     while (uart_is_readable(uart0)) {
         const char byte = uart_getc(uart0);
-        queue_try_add(&uart_input, &byte);
+        queue_try_add(&tts_port_uart_input, &byte);
     }
 }
 
-static void start_uart(void) {
-    queue_init(&uart_input, 1, INPUT_BYTES);
-    gpio_pull_up(UART_RX_PIN); /* an open input stays quiet */
-    gpio_set_function(UART_TX_PIN, GPIO_FUNC_UART);
-    gpio_set_function(UART_RX_PIN, GPIO_FUNC_UART);
+static void tts_port_start_uart(void) {
+    queue_init(&tts_port_uart_input, 1, TTS_PORT_INPUT_BYTES);
+    gpio_pull_up(TTS_PORT_UART_RX_PIN); /* an open input stays quiet */
+    gpio_set_function(TTS_PORT_UART_TX_PIN, GPIO_FUNC_UART);
+    gpio_set_function(TTS_PORT_UART_RX_PIN, GPIO_FUNC_UART);
     uart_init(uart0, TTS_PORT_BAUD);
-    irq_set_exclusive_handler(UART0_IRQ, on_uart);
+    irq_set_exclusive_handler(UART0_IRQ, tts_port_on_uart);
     irq_set_enabled(UART0_IRQ, true);
     uart_set_irqs_enabled(uart0, true, false);
 }
 
 size_t tts_board_receive(unsigned channel, uint8_t *bytes, size_t capacity) {
-    if (channel == USB_CHANNEL) {
+    if (channel == TTS_PORT_USB_CHANNEL) {
         const int count = stdio_usb.in_chars((char *)bytes, (int)capacity);
         return count > 0 ? (size_t)count : 0;
     }
     size_t count = 0;
-    while (count < capacity && queue_try_remove(&uart_input, bytes + count)) {
+    while (count < capacity && queue_try_remove(&tts_port_uart_input, bytes + count)) {
         count++;
     }
     return count;
 }
 
 size_t tts_board_send(unsigned channel, const uint8_t *bytes, size_t count) {
-    if (channel == USB_CHANNEL) {
+    if (channel == TTS_PORT_USB_CHANNEL) {
         /* The driver itself leaves line endings alone, and waits only when it is full. */
         const size_t room = tud_cdc_write_available();
         const size_t size = MIN(count, room);
@@ -84,15 +84,16 @@ int main(void) {
     const tts_board_t board = {
         .output = TTS_PORT_AUDIO,
         .clock_hz = SYS_CLK_HZ,
-        .input_bytes = INPUT_BYTES,
+        .input_bytes = TTS_PORT_INPUT_BYTES,
         .output_samples = tts_audio_latency,
         .channels = 2,
+        .safe_bytes = {0, TTS_PORT_INPUT_BYTES - 1}, /* USB waits, and drops nothing */
     };
     stdio_usb_init();
-    start_uart();
+    tts_port_start_uart();
     tts_app_init(&app, &board);
     tts_audio_start(&app);
-    watchdog_enable(WATCHDOG_MS, true);
+    watchdog_enable(TTS_PORT_WATCHDOG_MS, true);
     for (;;) {
         tts_app_poll(&app);
     }

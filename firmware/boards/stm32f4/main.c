@@ -93,6 +93,7 @@ int main(void) {
         .input_bytes = TTS_SERIAL_BYTES,
         .output_samples = tts_audio_latency,
         .channels = 1,
+        .safe_bytes = {TTS_SERIAL_BYTES - 1},
     };
     tts_system_start();
     tts_start_serial();

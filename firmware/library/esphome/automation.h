@@ -1,18 +1,55 @@
 #pragma once
 
+#include <cmath>
+
 #include "esphome/core/automation.h"
 #include "speech.h"
 
 namespace esphome::tts_speech {
 
-template <typename... Ts> class SpeakAction : public Action<Ts...>, public Parented<Speech> {
+// An action that queues something.
+template <typename... Ts> class QueueAction : public Action<Ts...>, public Parented<Speech> {
+  public:
+    using Number = double (*)(Ts...);
+
+    void set_manner(Number volume, Number priority, bool repeat) {
+        volume_ = volume;
+        priority_ = priority;
+        repeat_ = repeat;
+    }
+
+  protected:
+    // A lambda's value is held within range, and NaN gives the default.
+    Manner manner(const Ts &...x) const {
+        const double volume = volume_ ? volume_(x...) : NAN, priority = priority_(x...);
+        return {std::isnan(volume) ? -1 : within(volume, TTS_MAX_VOLUME),
+                static_cast<uint8_t>(within(priority, UINT8_MAX)), repeat_};
+    }
+
+  private:
+    static int within(double number, int most) {
+        return number > most ? most : number > 0 ? static_cast<int>(number + 0.5) : 0;
+    }
+
+    Number volume_ = nullptr, priority_ = nullptr;
+    bool repeat_ = false;
+};
+
+template <typename... Ts> class ChimeAction : public QueueAction<Ts...> {
+  public:
+    void play(const Ts &...x) override {
+        this->parent_->chime(this->manner(x...));
+    }
+};
+
+template <typename... Ts> class SpeakAction : public QueueAction<Ts...> {
   public:
     void set_ids(std::vector<uint8_t> (*ids)(Ts...)) {
         ids_ = ids;
     }
 
     void play(const Ts &...x) override {
-        this->parent_->speak(ids_(x...));
+        this->parent_->speak(ids_(x...), this->manner(x...));
     }
 
   private:
@@ -20,7 +57,7 @@ template <typename... Ts> class SpeakAction : public Action<Ts...>, public Paren
 };
 
 #ifdef TTS_PHRASES_H
-template <typename... Ts> class SayAction : public Action<Ts...>, public Parented<Speech> {
+template <typename... Ts> class SayAction : public QueueAction<Ts...> {
   public:
     using Number = double (*)(Ts...);
 
@@ -44,7 +81,7 @@ template <typename... Ts> class SayAction : public Action<Ts...>, public Parente
                                  ? tts_time(clock_part(first), clock_part(slot.minute(x...)))
                                  : rounded(first, slot.decimals));
         }
-        this->parent_->say(phrase_, values);
+        this->parent_->say(phrase_, values, this->manner(x...));
     }
 
   private:

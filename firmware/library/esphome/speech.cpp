@@ -1,5 +1,6 @@
 #include "speech.h"
 
+#include <algorithm>
 #include <cmath>
 #include <freertos/FreeRTOS.h>
 #include <freertos/task.h>
@@ -10,32 +11,76 @@
 namespace esphome::tts_speech {
 
 static const char *const TAG = "tts_voice";
-static constexpr size_t MAX_QUEUED = 16;
+static constexpr int SPEAKER_RATE =
+    TTS_SAMPLE_RATE * TTS_SPEAKER_FILTER_UP / TTS_SPEAKER_FILTER_DOWN;
 static constexpr uint32_t REST_MS = 10;
 static constexpr uint32_t TASK_STACK_BYTES = 3072;
+// What the speaker holds cannot be faded or interrupted, so it gets no more than this in advance.
+static constexpr uint32_t LEAD_MS = 200;
+static constexpr uint32_t LATE_LOOP_MS = 50;
 
 void Speech::dump_config() {
-    ESP_LOGCONFIG(TAG, "Voice: %d Hz, %d bytes of arena", TTS_SAMPLE_RATE, TTS_ARENA_BYTES);
+    ESP_LOGCONFIG(TAG, "Voice: %d Hz, played at %d Hz; %d bytes of arena", TTS_SAMPLE_RATE,
+                  SPEAKER_RATE, TTS_ARENA_BYTES);
 }
 
-void Speech::speak(std::vector<uint8_t> ids) {
-    if (queue_.size() == MAX_QUEUED) {
-        ESP_LOGW(TAG, "Not spoken: the queue is full");
-        return;
+// The task would otherwise take the lock again before the loop has woken.
+void Speech::lock() {
+    loop_waits_ = true;
+    mutex_.lock();
+    loop_waits_ = false;
+}
+
+template <typename Add> void Speech::queue(const Manner &manner, const char *hint, Add add) {
+    tts_options_t options = player_.voice.options;
+    options.volume = manner.volume < 0 ? volume_ : std::min(manner.volume, TTS_MAX_VOLUME);
+    tts_request_t request = {};
+    request.options = &options;
+    request.priority = manner.priority;
+    request.repeat = manner.repeat;
+
+    lock();
+    player_.player()->reserve = LATE_LOOP_MS * TTS_SAMPLE_RATE / 1000;
+    const int error = add(player_.player(), &request);
+    const bool needs_task = !error && !task_running_.exchange(true);
+    mutex_.unlock();
+
+    if (error) {
+        ESP_LOGW(TAG, "Not spoken: %s", error == TTS_ERROR_FULL ? "the queue is full" : hint);
     }
-    queue_.push_back(std::move(ids));
+    // At the main loop's priority, so that the two take turns on a single core.
+    if (needs_task && xTaskCreate(compute, TAG, TASK_STACK_BYTES, this, uxTaskPriorityGet(nullptr),
+                                  nullptr) != pdPASS) {
+        ESP_LOGE(TAG, "Not spoken: no memory for a task");
+        task_running_ = false;
+        stop();
+    }
+}
+
+void Speech::speak(const std::vector<uint8_t> &ids, const Manner &manner) {
+    char hint[48];
+    snprintf(hint, sizeof hint, "give %d to %d ids below %d", TTS_MIN_TOKENS, TTS_MAX_TOKENS,
+             TTS_VOCABULARY);
+    queue(manner, hint, [&](tts_player_t *player, tts_request_t *request) {
+        return tts_player_ids(player, ids.data(), ids.size(), request);
+    });
+}
+
+void Speech::chime(const Manner &manner) {
+    queue(manner, "the chime was refused", [](tts_player_t *player, tts_request_t *request) {
+        return tts_player_chime(player, nullptr, 0, request);
+    });
 }
 
 #ifdef TTS_PHRASES_H
-void Speech::say(tts_phrase_t phrase, const std::vector<tts_value_t> &values) {
-    uint8_t ids[TTS_MAX_TOKENS];
-    const int count = tts_phrase_ids(phrase, values.data(), values.size(), ids, sizeof ids);
-    if (count < 0) {
-        ESP_LOGW(TAG, "Not spoken: a value is %s",
-                 count == TTS_ERROR_COUNT ? "too long for its phrase" : "unknown or out of range");
-        return;
-    }
-    speak(std::vector<uint8_t>(ids, ids + count));
+void Speech::say(tts_phrase_t phrase, const std::vector<tts_value_t> &values,
+                 const Manner &manner) {
+    const char *hint = "a value is unknown, out of range or too long";
+    queue(manner, hint, [&](tts_player_t *player, tts_request_t *request) {
+        uint8_t ids[TTS_MAX_TOKENS];
+        const int count = tts_phrase_ids(phrase, values.data(), values.size(), ids, sizeof ids);
+        return count < 0 ? count : tts_player_ids(player, ids, count, request);
+    });
 }
 
 tts_value_t rounded(double number, int places) {
@@ -46,36 +91,58 @@ tts_value_t rounded(double number, int places) {
 #endif
 
 void Speech::stop() {
-    queue_.clear();
-    if (stream_ != Stream::CLOSED) {
-        cancelled_ = true;
-        speaker_->stop();
-        stream_ = Stream::STOPPING;
+    lock();
+    player_.stop();
+    mutex_.unlock();
+}
+
+// Does a slice of work, or rests. Returns false once all is computed.
+bool Speech::keep_computing() {
+    mutex_.lock();
+    const bool worked = player_.work(), computing = player_.computing();
+    task_running_ = computing;
+    mutex_.unlock();
+    if (computing && (!worked || loop_waits_)) {
+        delay(worked ? 1 : REST_MS);
     }
+    return computing;
+}
+
+void Speech::compute(void *object) {
+    while (static_cast<Speech *>(object)->keep_computing()) {
+    }
+    vTaskDelete(nullptr);
+}
+
+void Speech::open_stream() {
+    speaker_->set_audio_stream_info(audio::AudioStreamInfo(16, 1, SPEAKER_RATE));
+    allowance_ = LEAD_MS * TTS_SAMPLE_RATE / 1000;
+    stream_ = Stream::OPEN;
 }
 
 void Speech::loop() {
-    if (stream_ == Stream::STOPPING && !task_running_) {
-        player_.stop();
-        player_.pull(block_, 0);
-        block_bytes_ = sent_bytes_ = 0;
-        cancelled_ = false;
-        stream_ = Stream::CLOSING;
-    }
+    const uint32_t now = millis();
+    const uint32_t elapsed = std::min(now - last_loop_ms_, LEAD_MS) * TTS_SAMPLE_RATE / 1000;
+    last_loop_ms_ = now;
     // A speaker drops what it is given while it shuts down.
     if (stream_ == Stream::CLOSING && speaker_->is_stopped()) {
         stream_ = Stream::CLOSED;
     }
-    if (stream_ == Stream::CLOSED && !queue_.empty()) {
-        speaker_->set_audio_stream_info(audio::AudioStreamInfo(16, 1, TTS_SAMPLE_RATE));
-        stream_ = Stream::OPEN;
+    if (stream_ == Stream::CLOSED && is_speaking()) {
+        open_stream();
     }
-    if (stream_ != Stream::OPEN || !feed_speaker() || task_running_ || player_.busy()) {
+    if (stream_ != Stream::OPEN) {
         return;
     }
-    if (!queue_.empty()) {
-        start_next();
-    } else if (!speaker_->has_buffered_data()) {
+    tts_ring_t *ring = &player_.player()->ring;
+    if (tts_ring_ready(ring) == 0) {
+        tts_ring_wait(ring, elapsed);
+    }
+    // A little more than real time, in case the speaker's clock is fast.
+    allowance_ =
+        std::min(allowance_ + elapsed + elapsed / 256 + 1, LEAD_MS * TTS_SAMPLE_RATE / 1000);
+    if (feed_speaker() && !resampling_ && !task_running_ && !player_.busy() &&
+        !speaker_->has_buffered_data()) {
         speaker_->finish();
         stream_ = Stream::CLOSING;
     }
@@ -83,49 +150,45 @@ void Speech::loop() {
 
 // Returns whether the speaker has taken all that is ready.
 bool Speech::feed_speaker() {
-    for (;;) {
-        if (sent_bytes_ == block_bytes_) {
-            block_bytes_ = player_.pull(block_, TTS_FRAME_SAMPLES) * sizeof *block_;
-            sent_bytes_ = 0;
-        }
-        if (block_bytes_ == 0) {
-            return true;
-        }
+    while (sent_bytes_ < block_bytes_ || next_block()) {
         const uint8_t *rest = reinterpret_cast<const uint8_t *>(block_) + sent_bytes_;
         sent_bytes_ += speaker_->play(rest, block_bytes_ - sent_bytes_);
         if (sent_bytes_ < block_bytes_) {
             return false;
         }
     }
+    return true;
 }
 
-void Speech::start_next() {
-    const int error = player_.start(queue_.front().data(), queue_.front().size());
-    queue_.pop_front();
-    if (error) {
-        ESP_LOGW(TAG, "Not spoken: give %d to %d ids below %d", TTS_MIN_TOKENS, TTS_MAX_TOKENS,
-                 TTS_VOCABULARY);
-        return;
+// Resamples what is ready. It pulls no silence: the speaker's own buffer covers a wait.
+bool Speech::next_block() {
+    const tts_filter_t *filter = &tts_speaker_filter;
+    if (!resampling_) {
+        tts_resampler_start(filter, &resampler_, window_);
     }
-    task_running_ = true;
-    // At the main loop's priority, so that the two take turns on a single core.
-    const UBaseType_t priority = uxTaskPriorityGet(nullptr);
-    if (xTaskCreate(compute, TAG, TASK_STACK_BYTES, this, priority, nullptr) != pdPASS) {
-        ESP_LOGE(TAG, "Not spoken: no memory for a task");
-        task_running_ = false;
-        stop();
-    }
-}
-
-void Speech::compute(void *object) {
-    Speech &self = *static_cast<Speech *>(object);
-    while (self.player_.computing() && !self.cancelled_) {
-        if (!self.player_.work()) {
-            delay(REST_MS);
+    int32_t count;
+    while ((count = tts_resample(filter, &resampler_, window_, block_, BLOCK)) == 0) {
+        const size_t ready = tts_ring_ready(&player_.player()->ring);
+        const size_t wanted = std::min({ready, BLOCK, size_t{allowance_}});
+        const size_t pulled = player_.pull(tts_resampler_input(&resampler_, window_), wanted);
+        tts_resampler_add(&resampler_, pulled);
+        allowance_ -= pulled;
+        if (pulled > 0) {
+            resampling_ = true;
+        } else if (!resampling_ || task_running_ || player_.busy()) {
+            return false;
+        } else {
+            tts_resampler_finish(filter, &resampler_, window_);
+            count = tts_resample(filter, &resampler_, window_, block_, BLOCK);
+            int16_t silence;
+            player_.pull(&silence, 1); // tells the player that its output is quiet
+            resampling_ = false;
+            break;
         }
     }
-    self.task_running_ = false;
-    vTaskDelete(nullptr);
+    block_bytes_ = count * sizeof *block_;
+    sent_bytes_ = 0;
+    return count > 0;
 }
 
 } // namespace esphome::tts_speech

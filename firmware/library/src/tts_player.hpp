@@ -1,94 +1,139 @@
-// A voice and a buffer. The voice computes in bursts, and an audio output takes samples evenly.
-// One interrupt or task may call pull, on any core, while one other calls the rest.
+// A voice with the queue and the buffer of tts_player.h. One interrupt or task may call pull, on
+// any core, while one other calls the rest.
 #ifndef TTS_PLAYER_HPP
 #define TTS_PLAYER_HPP
 
-#include <atomic>
-
+#include "tts_player.h"
 #include "tts_voice.hpp"
 
-class tts_player {
+// Goes before an utterance. A higher level interrupts, and what it interrupts is dropped, unless
+// that was queued with TTS_REPEAT.
+struct tts_priority {
+    explicit tts_priority(uint8_t its_level, bool repeats = false)
+        : level(its_level), repeat(repeats) {}
+    uint8_t level;
+    bool repeat;
+};
+#define TTS_REPEAT true
+
+// These two stand in place of an utterance.
+struct tts_chime {
+    tts_chime() : notes(nullptr), count(0) {}
+    template <size_t Count>
+    explicit tts_chime(const tts_note_t (&tune)[Count]) : notes(tune), count(Count) {}
+    const tts_note_t *notes;
+    size_t count;
+};
+
+struct tts_pause {
+    explicit tts_pause(uint32_t its_ms) : ms(its_ms) {}
+    uint32_t ms;
+};
+
+// The buffer holds `Samples`, and the queue has `Slots`: see tts_player.h.
+template <size_t Samples, size_t Slots = 32> class tts_sized_player {
+    static_assert(Samples >= 2 * TTS_PLAYER_BLOCK, "The buffer is too small.");
+
   public:
     tts_voice voice;
 
-    // As tts_voice::start. What is in the buffer still plays.
-    template <typename... Utterance> int start(const Utterance &...utterance) {
-        const int error = voice.start(utterance...);
-        if (!error) {
-            computing_ = true;
-            flowing_ = false;
-        }
-        return error;
+    // The engine joins on first use, as tts_voice::engine explains.
+    tts_sized_player() {
+        tts_player_init(&player_, nullptr, buffer_, Samples, queue_, Slots);
     }
 
-    // Computes at most one block. Returns false if the buffer is full or the utterance is done.
+    // Adds what tts_voice::start takes, a tts_chime or a tts_pause, with the voice's options. It is
+    // copied. Returns 0, or a negative error, which changes nothing.
+    template <typename... Utterance> int queue(const Utterance &...utterance) {
+        return add(tts_request_t(), utterance...);
+    }
+
+    // The same, in place of all that is still to be computed.
+    template <typename... Utterance> int start(const Utterance &...utterance) {
+        tts_request_t request = tts_request_t();
+        request.replace = computing();
+        return add(request, utterance...);
+    }
+
+    // Does one short slice of work. Returns false if the buffer is full or all is computed.
     bool work() {
-        if (!computing_ || stopping_) {
-            return false;
-        }
-        if (tts_step(voice.engine())) {
-            return true;
-        }
-        if (written_ - played_ + TTS_FRAME_SAMPLES > buffer_samples) {
-            flowing_ = true;
-            released_ = written_;
-            return false;
-        }
-        const size_t start = written_ % buffer_samples, to_end = buffer_samples - start;
-        const size_t count =
-            voice.read(samples_ + start, to_end < TTS_FRAME_SAMPLES ? to_end : TTS_FRAME_SAMPLES);
-        written_ += count;
-        computing_ = count > 0;
-        // At the start, and after running dry, the buffer fills before it plays.
-        flowing_ = flowing_ && released_ != played_;
-        if (flowing_ || !computing_) {
-            released_ = written_;
-        }
-        return true;
+        return tts_player_work(&player_);
     }
 
     // Whether work has more to compute.
     bool computing() const {
-        return computing_;
+        return player_.current != nullptr;
     }
 
     // Whether anything is left to compute or to pull.
     bool busy() const {
-        return computing_ || played_ != written_;
+        return tts_player_busy(&player_);
     }
 
-    // Ends the utterance. The next pull empties the buffer.
+    // Fades out, and drops the queue.
     void stop() {
-        voice.stop();
-        computing_ = false;
-        released_ = written_;
-        stopping_ = true;
+        tts_player_stop(&player_);
     }
 
     // Gives exactly `count` samples: speech, then silence. Returns how many are speech.
     size_t pull(int16_t *pcm, size_t count) {
-        if (stopping_) {
-            played_ = released_.load();
-            stopping_ = false;
+        return tts_player_pull(&player_, pcm, count);
+    }
+
+    // For the rest of tts_player.h.
+    tts_player_t *player() {
+        if (!player_.engine) {
+            player_.engine = voice.engine();
         }
-        const size_t start = played_, ready = released_ - start;
-        for (size_t i = 0; i < count; i++) {
-            pcm[i] = i < ready ? samples_[(start + i) % buffer_samples] : int16_t(0);
-        }
-        const size_t speech = ready < count ? ready : count;
-        played_ = start + speech;
-        return speech;
+        return &player_;
+    }
+
+  protected:
+    template <typename... Utterance> int add(tts_request_t request, const Utterance &...utterance) {
+        request.options = &voice.options;
+        return add_item(&request, utterance...);
+    }
+
+    template <typename... Utterance>
+    int add(tts_request_t request, const tts_priority &priority, const Utterance &...utterance) {
+        request.priority = priority.level;
+        request.repeat = priority.repeat;
+        return add(request, utterance...);
     }
 
   private:
-    // A power of two, and two passes over the weights: one plays while the next is computed.
-    static constexpr size_t buffer_samples = 8192;
+    int add_item(tts_request_t *request, const uint8_t *ids, size_t count) {
+        return tts_player_ids(player(), ids, count, request);
+    }
 
-    bool computing_ = false, flowing_ = false;
-    size_t written_ = 0; // positions only grow, and may wrap
-    std::atomic<size_t> released_{0}, played_{0};
-    std::atomic<bool> stopping_{false};
-    int16_t samples_[buffer_samples];
+    template <size_t Count> int add_item(tts_request_t *request, const uint8_t (&ids)[Count]) {
+        return add_item(request, ids, Count);
+    }
+
+    int add_item(tts_request_t *request, const tts_chime &chime) {
+        return tts_player_chime(player(), chime.notes, chime.count, request);
+    }
+
+    int add_item(tts_request_t *request, const tts_pause &pause) {
+        return tts_player_pause(player(), pause.ms, request);
+    }
+
+#ifdef TTS_PHRASES_H
+    template <typename... Values>
+    int add_item(tts_request_t *request, tts_phrase_t phrase, Values... values) {
+        const tts_value_t slots[] = {tts_value_t(values)..., tts_value_t()}; // never empty
+        uint8_t ids[TTS_MAX_TOKENS];
+        const int count = tts_phrase_ids(phrase, slots, sizeof...(values), ids, sizeof ids);
+        request->borrow = false;
+        return count < 0 ? count : add_item(request, ids, static_cast<size_t>(count));
+    }
+#endif
+
+    tts_player_t player_;
+    tts_item_t queue_[Slots];
+    int16_t buffer_[Samples];
 };
+
+using tts_player = tts_sized_player<TTS_PLAYER_AMPLE_SAMPLES>;
 
 #endif

@@ -1,4 +1,4 @@
-// Plays through a tts_player whose output takes PULL samples each time the voice has worked once,
+// Plays through a tts_player whose output takes PULL samples each time the voice has given a block,
 // and writes what was heard:  player RECORDING PULL
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,7 +27,8 @@ int main(int, char **argv) {
     }
     // Prints the length of each unbroken run of speech.
     for (size_t run = 0; player.busy();) {
-        player.work();
+        while (player.work() && player.player()->block_samples == 0) {
+        }
         const size_t speech = player.pull(pcm, pull);
         fwrite(pcm, sizeof *pcm, speech, recording);
         run += speech;

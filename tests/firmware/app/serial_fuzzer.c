@@ -1,7 +1,7 @@
 /* A libFuzzer target for everything that serial bytes reach. The input is a script: raw bytes,
  * sound frames (which a fuzzer would never find past the CRC), audio pulls and time. The engine is
  * a stand-in that only checks its arguments, so that the time goes to the parser.
- * tests/test_link_fuzz.py builds and runs it. */
+ * test_fuzz.py builds and runs it. */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,13 +29,23 @@ int tts_step(tts_t *tts) {
     return 0;
 }
 
+int tts_check(const uint8_t *ids, size_t count, const tts_options_t *options) {
+    assert(!options);
+    if (count < TTS_MIN_TOKENS || count > TTS_MAX_TOKENS) {
+        return TTS_ERROR_COUNT;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (ids[i] >= TTS_VOCABULARY) {
+            return TTS_ERROR_ID;
+        }
+    }
+    return 0;
+}
+
 int tts_begin_in_steps(tts_t *tts, const uint8_t *ids, size_t count, const tts_options_t *options) {
-    assert(tts && count >= TTS_MIN_TOKENS && count <= TTS_MAX_TOKENS);
+    assert(tts && tts_check(ids, count, NULL) == 0);
     assert(options->speed >= TTS_MIN_SPEED && options->speed <= TTS_MAX_SPEED);
     assert(options->volume <= TTS_MAX_VOLUME);
-    for (size_t i = 0; i < count; i++) {
-        assert(ids[i] < TTS_VOCABULARY);
-    }
     world.samples_left = count * 100;
     return 0;
 }
@@ -89,9 +99,13 @@ void tts_board_yield(bool idle) {
 static void poll_and_check(tts_app_t *app) {
     tts_app_poll(app);
     const tts_jobs_t *jobs = &app->jobs;
-    assert(jobs->reported <= jobs->drained && jobs->drained <= jobs->computed);
-    assert(jobs->computed <= jobs->added && jobs->added - jobs->reported <= TTS_JOBS_SLOTS);
-    assert(jobs->ring.written - jobs->ring.played <= TTS_RING_SAMPLES);
+    assert(jobs->unreported <= TTS_JOBS_SLOTS + TTS_JOBS_SPARE_SLOTS);
+    assert(jobs->player.ring.written - jobs->player.ring.played <= TTS_PLAYER_SAMPLES);
+    assert(app->draft.size <= sizeof app->draft.bytes + 1);
+    for (const tts_item_t *item = jobs->player.first; item; item = item->next) {
+        assert(item + item->slots <= jobs->queue + TTS_JOBS_QUEUE_SLOTS);
+        assert(((const tts_job_t *)(const void *)item->outcome)->state == TTS_JOB_QUEUED);
+    }
     for (unsigned channel = 0; channel < TTS_BOARD_MAX_CHANNELS; channel++) {
         const tts_wire_t *wire = &app->wires[channel];
         assert(wire->received <= TTS_WIRE_INPUT_BYTES + 1);
@@ -131,7 +145,8 @@ static void pull(tts_app_t *app, size_t count) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const tts_board_t board = {.output = "fuzz", .output_samples = 64, .channels = 2};
+    const tts_board_t board = {
+        .output = "fuzz", .output_samples = 64, .channels = 2, .safe_bytes = {0, 100}};
     tts_app_t *app = malloc(sizeof *app);
     memset(&world, 0, sizeof world);
     world.send_limit = SIZE_MAX;

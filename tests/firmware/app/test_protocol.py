@@ -168,6 +168,17 @@ def test_lines_get_answers_that_a_person_can_read(rig):
     assert [host.line(b"stop\n"), host.line(b"tone\n")] == ["# ok\r\n"] * 2
 
 
+def test_a_line_with_a_priority_interrupts(rig):
+    host = Host(rig.start(pace=1))
+    assert host.line(b"tone\n") == "# ok\r\n"
+    while not rig.played().any():
+        time.sleep(0.01)
+    assert host.line(b"Priority 1 1 22 42 2\n") == "# ok\r\n"
+    assert host.line().startswith("# dropped")
+    assert f"{zlib.crc32(rig.engine.speak(SHORT)):08x}" in host.line()
+    assert "0 to 255" in host.line(b"priority 256 chime\n")
+
+
 def test_lines_work_after_a_session_and_after_half_a_frame(host):
     host.ask(HELLO)
     assert host.ask(BYE) == OK

@@ -9,7 +9,6 @@ from numpy.testing import assert_array_equal
 
 from mcu_gen.compiler.resampling import RATES, design, exact_resample
 from mcu_gen.emit.resampler import filter_files
-from mcu_gen.emit.writer import write_files
 from mcu_gen.errors import McuGenError
 from mcu_gen.targets.cores import M0PLUS, M4
 from mcu_gen.toolchains.cross import EMULATOR, link_image
@@ -61,7 +60,8 @@ def test_rates_in_no_simple_ratio_are_refused():
 def prepare(folder, filter):
     numbers = ",".join(map(str, NOISE))
     header = f"#include <stdint.h>\nstatic const int16_t input[] = {{{numbers}}};\n".encode()
-    write_files(folder, filter_files(filter, "test", ".", "tts") | {"input.h": header})
+    for name, content in (filter_files(filter, "test", ".", "tts") | {"input.h": header}).items():
+        (folder / name).write_bytes(content)
 
 
 def check(printed, filter):

@@ -6,27 +6,26 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from mcu_gen.emit.app import app_files
-from mcu_gen.emit.writer import write_files
 from mcu_gen.toolchains.host import compile_host
 
 PROGRAM = r"""
 #include <stdio.h>
-#include "app_ring.h"
+#include "tts_ring.h"
 
-static tts_ring_t ring;
+static int16_t samples[5];
+static tts_ring_t ring = {.samples = samples, .size = 5, .write_index = 3, .read_index = 3};
 
 int main(void) {
     const int16_t pcm[] = {-32768, -16384, 16384, 32767};
     ring.written = ring.released = ring.speech_end = ring.played = UINT32_MAX - 1;
     tts_ring_write(&ring, pcm, 4);
-    tts_ring_release(&ring, true);
+    tts_ring_finish(&ring);
     for (int block = 0; block < 100; block++) {
         uint16_t levels[100];
         tts_ring_pull_levels(&ring, levels, 100, 255);
         for (int i = 0; i < 100; i++) printf("%d ", levels[i]);
     }
-    return ring.underruns || !tts_ring_has_played(&ring, 2);
+    return ring.underruns || ring.played != 2;
 }
 """
 
@@ -35,8 +34,7 @@ int main(void) {
 def levels(small_build, tmp_path_factory):
     source = tmp_path_factory.mktemp("ring") / "main.c"
     source.write_text(PROGRAM)
-    write_files(source.parent, app_files(small_build().manifest, "."))
-    program = compile_host([source, source.with_name("app_ring.c")], source.with_name("ring"))
+    program = compile_host([source], source.with_name("ring"), includes=[small_build().src])
     return np.array(subprocess.check_output([program]).split(), int)
 
 

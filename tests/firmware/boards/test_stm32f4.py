@@ -55,7 +55,7 @@ def test_the_same_image_links_elsewhere_into_64_kib_of_ram(starter_build, copy_b
 def test_the_firmware_fits_beside_a_voice_at_the_boards_limits(small_build, name, tmp_path):
     target = TARGETS[name]
     build = for_board(small_build(BLACKPILL), name, tmp_path / "build")
-    edit(build.path / "firmware/app_config.h", r"(RING_SAMPLES) \d+", r"\1 8192")
+    edit(build.path / "src/tts_player_config.h", r"(PLAYER_SAMPLES) \d+", r"\1 8192")
     voice = section_sizes(compile_objects(target.core, build.sources, tmp_path))
     flash = target.memory.flash_bytes - target.flash_bytes + voice.code + voice.constants
     ram = target.memory.ram_bytes - target.ram_bytes + build.manifest.arena_bytes

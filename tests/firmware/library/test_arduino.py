@@ -8,6 +8,7 @@ import pytest
 import mcu_gen
 from library_rig import DATA, DOOR_OPEN, compile_engine, holds, speech
 from mcu_gen.devices.emulator import serving
+from mcu_gen.emit.audio import i2s_filter
 from mcu_gen.host_tools.board import Board
 from mcu_gen.verification.board import check_board
 from tools import WARNINGS, examples, require, run
@@ -38,7 +39,7 @@ def objects(first, second, tmp_path_factory):
 def sketch(objects, tmp_path):
     """sketch(build, core, an example's name or a sketch's text): its program."""
 
-    def program(build, core, source):
+    def program(build, core, source, *options):
         path = build.path / "examples" / source.split()[0] / f"{source.split()[0]}.ino"
         if "\n" in source:
             path = tmp_path / "sketch.ino"
@@ -47,7 +48,7 @@ def sketch(objects, tmp_path):
         if beside := sorted(path.parent.glob("*.c")):
             parts.append(tmp_path / "beside.o")
             run("gcc", "-r", "-nostdlib", f"-I{build.src}", *beside, "-o", parts[-1])
-        flags = [*CORES[core], f"-I{build.src}", "-include", "Arduino.h"]
+        flags = [*CORES[core], f"-I{build.src}", "-include", "Arduino.h", *options]
         run(*CPP, *flags, *parts, "-xc++", path, "-o", tmp_path / "sketch")
         return tmp_path / "sketch"
 
@@ -73,9 +74,7 @@ def test_hello_plays_at_twice_the_rate_on_the_builds_own_pins_or_the_usual(
     printed, frames = play(sketch(first, core, "Hello"))
     assert printed == f"I2S {pins} 48000\n"
     assert holds(frames[::2], speech(first, HELLO))
-    between = np.convolve(frames[::2].astype(int), [-4, 16, -42, 158, 158, -42, 16, -4], "valid")
-    expected = np.clip((between + 128) >> 8, -32768, 32767)
-    assert np.array_equal(frames[1::2][3:-4], expected)
+    assert holds(frames, i2s_filter(24000).apply(speech(first, HELLO)))
 
 
 def test_hello_needs_no_phrases_and_takes_the_prefix(second, sketch):
@@ -112,6 +111,29 @@ def test_a_speaker_that_did_not_begin_returns_an_error_and_does_not_hang(first, 
     assert play(sketch(first, "pico", source))[0] == "refused\nerror\n"
 
 
+def test_a_board_slower_than_real_time_still_rests_for_the_watchdog(first, sketch):
+    source = """#include <tts_speaker.hpp>
+    tts_speaker speaker;
+    extern "C" int __real_tts_read(tts_t *, int16_t *, size_t);
+    extern "C" int __wrap_tts_read(tts_t *engine, int16_t *pcm, size_t capacity) {
+        mock_compute(5); // as long as 320 samples play
+        return __real_tts_read(engine, pcm, capacity);
+    }
+    void setup() { speaker.begin(2, 3, 4, 0); }
+    void loop() {
+        uint8_t ids[TTS_MAX_TOKENS];
+        for (size_t i = 0; i < sizeof ids; i++) ids[i] = uint8_t(3 + i % 50);
+        speaker.voice.options.speed = 50;
+        speaker.say(ids);
+        printf("%lu %lu", millis(), mock_longest_computing);
+    }
+    """
+    printed, _ = play(sketch(first, "esp32", source, "-Wl,--wrap=tts_read"))
+    assert printed.startswith("I2S 2 3 4 48000\nMCLK 0\n")
+    in_all, without_rest = map(int, printed.split()[-2:])
+    assert without_rest < 1.1 * 24000 / 64 < in_all / 3  # a tick of the mock plays 64 samples
+
+
 @pytest.mark.parametrize("core", ["pico", "other"])
 def test_the_serial_sketch_answers_a_host(first, sketch, core, tmp_path):
     program, ids = sketch(first, core, "SerialVoice"), [1, *range(3, 60), *range(3, 30), 2]
@@ -124,7 +146,7 @@ def test_the_serial_sketch_answers_a_host(first, sketch, core, tmp_path):
             assert holds(heard(tmp_path / "raw")[::2], speech(first, ids[:9]))
 
 
-def test_a_player_loses_nothing_and_fills_its_buffer_before_it_plays(first, objects, tmp_path):
+def test_a_player_loses_nothing_and_fills_its_buffer_after_an_underrun(first, objects, tmp_path):
     run(*CPP, f"-I{first.src}", DATA / "player.cpp", objects["tts"], "-o", tmp_path / "player")
     ids = [3 + index % 50 for index in range(first.manifest.max_tokens)]
     expected = mcu_gen.Engine(first).speak(ids, mcu_gen.Options(speed=80))
@@ -133,4 +155,4 @@ def test_a_player_loses_nothing_and_fills_its_buffer_before_it_plays(first, obje
         *runs, _ = map(int, run(tmp_path / "player", tmp_path / "raw", str(pull)).split())
         assert np.array_equal(np.fromfile(tmp_path / "raw", np.int16), expected)
         assert bool(runs) == (pull > 256)
-        assert all(length >= 8192 - 256 for length in runs)
+        assert all(length >= 8192 - 256 for length in runs[1:])

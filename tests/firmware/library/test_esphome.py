@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import shutil
 import subprocess
 
@@ -9,6 +10,7 @@ import numpy as np
 import yaml
 
 from library_rig import DATA, DOOR_OPEN, speech
+from mcu_gen.compiler.resampling import design
 from tools import examples, optional, require, run
 
 
@@ -72,10 +74,21 @@ def test_two_voices_speak_on_esphomes_host_platform(first, second, tmp_path):
 
     assert "a value is unknown" in log
     assert "ids below 62" in log
-    assert f"stream at {second.manifest.sample_rate} Hz" in log
-    queued, stopped, after, other = (np.fromfile(tmp_path / f"{n}.raw", "<i2") for n in range(4))
+    assert re.findall(r"stream at (\d+) Hz", log) == ["24000"] * 3 + ["48000"]
+    queued, stopped, alarm, other = (np.fromfile(tmp_path / f"{n}.raw", "<i2") for n in range(4))
     texts = (DOOR_OPEN, "It is -21.5°C at 7:05.", "Battery low, 16777217.5% left.")
     assert np.array_equal(queued, np.concatenate([speech(first, text) for text in texts]))
-    assert len(stopped) < len(speech(first, DOOR_OPEN))
-    assert np.array_equal(after, speech(first, [1, 22, 42, 2]))
-    assert np.array_equal(other, speech(second, [1, 30, 15, 2], speed=120, volume=50))
+
+    door, after = speech(first, DOOR_OPEN), speech(first, [1, 22, 42, 2], volume=40)
+    cut = len(stopped) - len(after) - 128
+    assert 0 < cut < len(door) - 128
+    fade = np.trunc(door[cut : cut + 128] * np.arange(127, -1, -1) / 128)
+    assert np.array_equal(stopped, np.concatenate([door[:cut], fade, after]))
+
+    ending = np.concatenate([speech(first, [1, 22, 42, 2]), door])
+    assert np.array_equal(alarm[-len(ending) :], ending)
+    assert 0 < len(alarm) - len(ending) - 0.6 * 24000 < len(door)
+
+    rate = second.manifest.sample_rate
+    own = speech(second, [1, 30, 15, 2], speed=120, volume=50)
+    assert np.array_equal(other, design(rate, 48000, 0.45 * rate).apply(own))

@@ -17,9 +17,15 @@ esphome:
 
       - tts_voice.say: door_open
       - tts_voice.say: door_open
-      - wait_until: {speaker.is_playing: output_1}
+      - wait_until: {lambda: "return id(output_1).has_buffered_data();"}
       - tts_voice.stop
-      - tts_voice.speak: 1 22 42 2
+      - tts_voice.speak: {ids: 1 22 42 2, volume: 40%}
+      - wait_until: {not: tts_voice.is_speaking}
+
+      - tts_voice.say: {phrase: door_open, repeat: true}
+      - wait_until: {lambda: "return id(output_1).has_buffered_data();"}
+      - tts_voice.chime: {priority: 1}
+      - tts_voice.speak: {ids: 1 22 42 2, priority: !lambda "return 1;", volume: !lambda "return NAN;"}
       - wait_until: {not: tts_voice.is_speaking}
 
       - my_voice_voice.speak: [1, 30, 15, 2]
@@ -39,8 +45,13 @@ external_components:
 speaker:
   - platform: recorder
     id: output_1
+  - platform: recorder
+    id: output_2
+    sample_rate: 48000
 
 tts_voice:
+  speaker: output_1
 my_voice_voice:
+  speaker: output_2
   speed: 120%
   volume: 50%

@@ -27,6 +27,10 @@ struct MockSerial {
 };
 extern MockSerial Serial;
 
+// Lets time pass with no rest. The variable is the longest that this went on.
+void mock_compute(unsigned long ms);
+extern unsigned long mock_longest_computing;
+
 // For the I2S mocks: what runs as each buffer is played, and where the buffers go.
 extern void (*mock_audio_interrupt)(void *);
 extern void *mock_audio_argument;

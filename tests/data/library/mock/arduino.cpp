@@ -14,7 +14,8 @@ void *mock_audio_argument;
 
 static FILE *recording;
 static int host = -1;
-static unsigned long now;
+static unsigned long now, rested_at;
+unsigned long mock_longest_computing;
 
 unsigned long millis() {
     return now;
@@ -27,9 +28,7 @@ unsigned long micros() {
 
 void yield() {}
 
-void delay(unsigned long ms) {
-    pollfd input = {host, POLLIN, 0};
-    poll(&input, 1, host < 0 ? 0 : 1);
+static void pass_time(unsigned long ms) {
     for (; ms > 0; ms--, now++) {
         try {
             if (mock_audio_interrupt) {
@@ -37,6 +36,20 @@ void delay(unsigned long ms) {
             }
         } catch (const char *) {
         }
+    }
+}
+
+void delay(unsigned long ms) {
+    pollfd input = {host, POLLIN, 0};
+    poll(&input, 1, host < 0 ? 0 : 1);
+    pass_time(ms);
+    rested_at = now;
+}
+
+void mock_compute(unsigned long ms) {
+    pass_time(ms);
+    if (now - rested_at > mock_longest_computing) {
+        mock_longest_computing = now - rested_at;
     }
 }
 

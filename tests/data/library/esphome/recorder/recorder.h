@@ -18,7 +18,7 @@ class Recorder : public speaker::Speaker, public Component {
         if (!is_running()) {
             return 0;
         }
-        length = std::min(length, 5001 - buffer_.size());
+        length = std::min(length, 20001 - buffer_.size());
         buffer_.insert(buffer_.end(), data, data + length);
         return length;
     }
@@ -55,7 +55,8 @@ class Recorder : public speaker::Speaker, public Component {
   private:
     std::vector<uint8_t> buffer_;
     FILE *file_ = nullptr;
-    int streams_ = 0, loops_to_stop_ = 0;
+    static inline int streams_ = 0;
+    int loops_to_stop_ = 0;
 };
 
 } // namespace esphome::recorder

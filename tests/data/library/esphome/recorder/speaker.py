@@ -8,7 +8,9 @@ from esphome.components import audio, speaker
 audio.CONFIG_SCHEMA, audio.AUTO_LOAD, audio.to_code = cv.Schema({}), [], None
 
 Recorder = cg.esphome_ns.namespace("recorder").class_("Recorder", speaker.Speaker, cg.Component)
-CONFIG_SCHEMA = cv.Schema({cv.GenerateID(): cv.declare_id(Recorder)})
+CONFIG_SCHEMA = cv.Schema(
+    {cv.GenerateID(): cv.declare_id(Recorder), cv.Optional("sample_rate"): cv.int_}
+)
 
 
 async def to_code(config):

@@ -1,0 +1,139 @@
+/* Part of tts_player.h: turns items into samples, and decides when they may play. */
+#ifndef TTS_PLAYER_WORK_H
+#define TTS_PLAYER_WORK_H
+
+#include "tts_player_items.h"
+
+#define TTS_PHASE_PER_HERTZ (UINT32_MAX / TTS_SAMPLE_RATE) /* a whole turn is 2^32 */
+
+/* The size of a sine, up to 2^15: a parabola, corrected to within 0.1% by its own square. */
+static inline uint32_t tts_sine_size(uint32_t phase) {
+    const uint32_t x = phase >> 16 & 0x7FFF;
+    const uint32_t parabola = x * (0x8000 - x) >> 13;
+    return parabola - (parabola - (parabola * parabola >> 15)) * 230 / 1024;
+}
+
+/* Computes the block from sample `done` of a note. Returns its size, which is 0 at the note's end.
+ * At volume 100 the peak is an eighth of full scale, about that of speech. */
+static inline uint32_t tts_player_sound_note(tts_player_t *player, uint32_t hertz, uint32_t done,
+                                             uint32_t length) {
+    const uint32_t count = tts_smaller(length - done, TTS_PLAYER_BLOCK);
+    const bool dies_away = player->current->kind == TTS_ITEM_CHIME;
+    const uint32_t peak = player->current->options.volume * 4096u / 100;
+    const uint32_t fall = count ? UINT32_MAX / length : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t at = done + i, left = length - 1 - at;
+        const uint32_t phase = at * hertz * TTS_PHASE_PER_HERTZ;
+        uint32_t size = tts_sine_size(phase) * peak >> 15;
+        size = size * tts_smaller(tts_smaller(at, left), TTS_FADE_SAMPLES) / TTS_FADE_SAMPLES;
+        if (dies_away) {
+            const uint32_t share_left = left * fall >> 16;
+            size = size * (share_left * share_left >> 16) >> 16;
+        }
+        player->block[i] = (int16_t)(phase >> 31 ? -(int32_t)size : (int32_t)size);
+    }
+    return count;
+}
+
+static inline uint32_t tts_player_sound_chime(tts_player_t *player) {
+    for (const tts_item_t *item = player->current; player->note < item->length; player->note++) {
+        tts_note_t note;
+        tts_copy_bytes(&note, (const tts_note_t *)item->data + player->note, sizeof note);
+        const uint32_t done = player->position - player->note_from;
+        if (done < tts_samples_in(note.ms)) {
+            return tts_player_sound_note(player, note.hertz, done, tts_samples_in(note.ms));
+        }
+        player->note_from = player->position;
+    }
+    return 0;
+}
+
+static inline bool tts_is_speech(const tts_item_t *item) {
+    return item->kind != TTS_ITEM_CHIME && item->kind != TTS_ITEM_TONE;
+}
+
+/* Computes the current item's next block. Returns its size, which is 0 at the item's end. */
+static inline uint32_t tts_player_compute(tts_player_t *player) {
+    const tts_item_t *item = player->current;
+    if (tts_is_speech(item)) {
+        const int count = tts_read(player->engine, player->block, TTS_PLAYER_BLOCK);
+        return count > 0 ? (uint32_t)count : 0;
+    }
+    return item->kind == TTS_ITEM_CHIME
+               ? tts_player_sound_chime(player)
+               : tts_player_sound_note(player, item->detail, player->position, item->length);
+}
+
+/* The item was checked when it was queued, so the engine takes it. */
+static inline void tts_player_begin(tts_player_t *player) {
+    const tts_item_t *item = player->current;
+    if (item->kind == TTS_ITEM_IDS) {
+        tts_begin_in_steps(player->engine, (const uint8_t *)item->data, item->length,
+                           &item->options);
+    }
+    player->begun = true;
+    player->begun_at = player->ring.pulled;
+    player->position = player->note = player->note_from = 0;
+    player->head_start = player->ring.size;
+}
+
+/* Puts the block in the ring, and lets it play if that is safe.
+ *
+ * The engine computes in bursts, and none is longer than the one before an item's first block,
+ * which runs every layer. So the time that this one took, on this chip and beside whatever else it
+ * does, is the head start that covers the others. After an underrun, the whole buffer fills. */
+static inline void tts_player_deliver(tts_player_t *player) {
+    tts_ring_t *ring = &player->ring;
+    const uint32_t underruns = ring->underruns;
+    if (player->position == 0) {
+        const uint32_t burst = tts_smaller(ring->pulled - player->begun_at, ring->size);
+        const uint32_t reserve = tts_smaller(player->reserve, ring->size);
+        player->head_start = burst + reserve + ring->last_pull + TTS_PLAYER_BLOCK;
+    } else if (underruns != player->underruns_seen) {
+        player->head_start = ring->size;
+    }
+    player->underruns_seen = underruns;
+    tts_ring_write(ring, player->block, player->block_samples);
+    const uint32_t level = tts_ring_level(ring);
+    if (level >= player->head_start || level + TTS_PLAYER_BLOCK > ring->size) {
+        player->head_start = 0;
+        tts_ring_release(ring);
+    }
+}
+
+static inline bool tts_player_work(tts_player_t *player) {
+    player->block_samples = 0;
+    tts_queue_retire(player);
+    tts_item_t *item = player->current;
+    /* The ring holds items of one priority only, so nothing is ever put in between them. */
+    if (!item || item->priority != player->first->priority) {
+        return false;
+    }
+    if (!player->begun) {
+        tts_player_begin(player);
+    }
+    if (tts_is_speech(item) && tts_step(player->engine)) {
+        return true;
+    }
+    if (!item->muted && tts_ring_room(&player->ring) < TTS_PLAYER_BLOCK) {
+        return false;
+    }
+    player->block_samples = tts_player_compute(player);
+    if (player->block_samples == 0) {
+        tts_ring_finish(&player->ring);
+        item->end = player->ring.written;
+        player->current = item->next;
+        player->begun = false;
+        tts_queue_retire(player);
+    } else if (!item->muted) {
+        tts_player_deliver(player);
+    }
+    player->position += player->block_samples;
+    return true;
+}
+
+static inline bool tts_player_busy(const tts_player_t *player) {
+    return player->current || player->ring.played != player->ring.written;
+}
+
+#endif

@@ -1,0 +1,172 @@
+/* A libFuzzer target that holds the player to its promises, for any order of calls and any sizes.
+ * The engine is a stand-in whose samples tell which item they belong to, and where in it. */
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tts_player.h"
+
+#define MOST_ITEMS 60
+#define SAMPLES_AN_ID 37
+
+enum { QUEUE, QUEUE_TOO, WORK, WORK_TOO, PULL, PULL_TOO, STOP, ACTIONS };
+
+typedef struct {
+    tts_outcome_t outcome, last_outcome;
+    uint8_t priority;
+    bool repeat;
+    uint32_t length, heard;
+} record_t;
+
+static struct {
+    record_t records[MOST_ITEMS];
+    unsigned count;
+    unsigned speaking, steps;
+    uint32_t position, length;
+} world;
+
+static int16_t sample_of(unsigned item, uint32_t position) {
+    return (int16_t)((item + 1) << 9 | (position & 511));
+}
+
+int tts_check(const uint8_t *ids, size_t count, const tts_options_t *options) {
+    return ids && !options && count >= TTS_MIN_TOKENS ? 0 : TTS_ERROR_COUNT;
+}
+
+int tts_begin_in_steps(tts_t *tts, const uint8_t *ids, size_t count, const tts_options_t *options) {
+    for (size_t i = 0; i < count; i++) {
+        assert(tts && options && ids[i] == ids[0]); /* no other item has overwritten them */
+    }
+    world.speaking = ids[0];
+    world.position = 0;
+    world.length = (uint32_t)count * SAMPLES_AN_ID;
+    return 0;
+}
+
+int tts_step(tts_t *tts) {
+    return tts && world.steps++ % 3 == 0;
+}
+
+int tts_read(tts_t *tts, int16_t *pcm, size_t capacity) {
+    size_t count = 0;
+    while (tts && count < capacity && world.position < world.length) {
+        pcm[count++] = sample_of(world.speaking, world.position++);
+    }
+    return (int)count;
+}
+
+void tts_stop(tts_t *tts) {
+    assert(tts);
+    world.length = 0;
+}
+
+/* The item that must sound next: the oldest of the highest priority. */
+static record_t *due(void) {
+    record_t *best = NULL;
+    for (record_t *record = world.records; record != world.records + world.count; record++) {
+        if (record->outcome == TTS_PENDING && record->heard < record->length) {
+            best = !best || record->priority > best->priority ? record : best;
+        }
+    }
+    return best;
+}
+
+/* An item may be dropped only below `priority`, and ends as heard only if all of it was. */
+static void check_outcomes(unsigned priority, bool may_be_crowded_out) {
+    for (record_t *record = world.records; record != world.records + world.count; record++) {
+        if (record->outcome == TTS_DROPPED && record->last_outcome == TTS_PENDING) {
+            assert(record->priority < priority && record->heard < record->length);
+            assert(may_be_crowded_out || (record->heard > 0 && !record->repeat));
+        }
+        assert(record->outcome != TTS_HEARD || record->heard == record->length);
+        record->last_outcome = record->outcome;
+    }
+}
+
+static void queue(tts_player_t *player, uint8_t flags, size_t count) {
+    uint8_t ids[UINT8_MAX];
+    record_t *record = &world.records[world.count], *playing = due();
+    *record = (record_t){.priority = flags & 3, .repeat = flags & 4};
+    record->length = (uint32_t)count * SAMPLES_AN_ID;
+    const tts_request_t request = {
+        .outcome = &record->outcome,
+        .priority = record->priority,
+        .repeat = record->repeat,
+        .replace = flags >> 3 == 31,
+    };
+    size_t wanted = 2 * TTS_ITEM_SLOTS(UINT8_MAX), items = 0;
+    for (const tts_item_t *item = player->first; item; item = item->next, items++) {
+        wanted += item->slots;
+    }
+    const bool crowded = wanted + items * TTS_ITEM_SLOTS(count) > player->queue_slots;
+    memset(ids, (int)world.count, sizeof ids);
+    const int error = tts_player_ids(player, ids, count, &request);
+    assert(error != TTS_ERROR_FULL || crowded);
+    check_outcomes(error             ? 0
+                   : request.replace ? 256
+                                     : record->priority,
+                   crowded || request.replace);
+    if (!error && playing && playing->priority < record->priority && playing->heard > 0) {
+        assert(playing->repeat || playing->outcome == TTS_DROPPED);
+        playing->heard = 0;
+    }
+    world.count += !error;
+}
+
+static void pull(tts_player_t *player, size_t count) {
+    int16_t *pcm = malloc(count * sizeof *pcm);
+    const uint32_t fade = tts_ring_cutting(&player->ring) ? tts_ring_ready(&player->ring) : 0;
+    const size_t sound = tts_player_pull(player, pcm, count);
+    for (size_t i = fade; i < sound; i++) {
+        record_t *record = due();
+        assert(record && pcm[i] == sample_of((unsigned)(record - world.records), record->heard++));
+    }
+    for (size_t i = sound + TTS_FADE_SAMPLES; i < count; i++) {
+        assert(pcm[i] == 0);
+    }
+    free(pcm);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (size < 2) {
+        return 0;
+    }
+    const size_t samples = 2 * TTS_PLAYER_BLOCK + 7u * data[0], slots = 1u + data[1];
+    int16_t *buffer = malloc(samples * sizeof *buffer);
+    tts_item_t *items = malloc(slots * sizeof *items);
+    tts_player_t player;
+    memset(&world, 0, sizeof world);
+    assert(tts_player_init(&player, (tts_t *)&world, buffer, samples, items, slots) == 0);
+    tts_ring_t *ring = &player.ring; /* its positions wrap soon */
+    player.first_from = ring->written = ring->released = ring->speech_end = UINT32_MAX - 3000;
+    ring->played = ring->pulled = ring->written;
+
+    for (size_t at = 2; at + 3 <= size; at += 3) {
+        const unsigned action = data[at] % ACTIONS, amount = data[at + 1];
+        if (action <= QUEUE_TOO && world.count < MOST_ITEMS) {
+            queue(&player, data[at + 2], amount);
+        } else if (action <= WORK_TOO) {
+            for (unsigned i = 0; i <= amount % 16; i++) {
+                tts_player_work(&player);
+            }
+        } else if (action <= PULL_TOO) {
+            pull(&player, amount * (1u + data[at + 2] % 4u));
+        } else if (amount < 64) {
+            tts_player_stop(&player);
+            check_outcomes(256, true);
+            assert(!due());
+        }
+        check_outcomes(0, false);
+        assert(tts_ring_room(ring) <= samples);
+    }
+    for (unsigned turns = 0; tts_player_busy(&player); turns++) {
+        assert(turns < 20000);
+        while (tts_player_work(&player)) {
+        }
+        pull(&player, 200);
+    }
+    assert(!due());
+    free(buffer);
+    free(items);
+    return 0;
+}
