@@ -50,7 +50,7 @@ _PANEL_BYTES = 16  # four columns of words
 
 RV32 = Kernels(
     "rv32",
-    Costs(2.62, 15, 66_000),
+    Costs(2.58, 15, 64_000, per_leftover_product=2.9),
     tile_rows=4,
     tile_columns=4,
     channel_multiple=4,

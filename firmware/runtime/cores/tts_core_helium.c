@@ -28,50 +28,69 @@ TTS_INLINE void tts_rescale_column(const tts_rescale_t *job) {
         : TTS_LOOP_CLOBBERS);
 }
 
-#define TTS_SHIFT "vshl.s32 q0, %[shift]\n"
-#define TTS_SATURATE "vqmovnb.s32 q0, q0\n"
-#define TTS_ADD_OTHER                                                                              \
-    "vldrh.s32 q1, [%[other]]\n"                                                                   \
-    "vmla.s32 q0, q1, %[gain]\n"                                                                   \
-    "add %[other], %[stride]\n"
+/* The endings of a rescaling, for the four rows in q0 that are `at` bytes into the output. */
+#define TTS_WRAP(at) "vshl.s32 q0, %[shift]\n"
+#define TTS_SATURATE(at) TTS_WRAP(at) "vqmovnb.s32 q0, q0\n"
+#define TTS_ADD_OTHER(at)                                                                          \
+    "vldrh.s32 q1, [%[other], #" #at "]\n" "vmla.s32 q0, q1, %[gain]\n" TTS_SATURATE(at)
 
-/* Four rows of each column. */
-#define TTS_RESCALE_ROWS(ending, more_outputs, more_inputs)                                        \
+#define TTS_FOUR_ROWS(ending, sums, half, at)                                                      \
+    "vldrw.32 q0, " sums "\n"                                                                      \
+    "vmulh.s32 q0, q0, %q[" #half "_factors]\n"                                                    \
+    "vadd.i32 q0, q0, %q[" #half "_biases]\n"                                                      \
+    ending(at)                                                                                     \
+    "vstrh.32 q0, [%[output], #" #at "]\n"
+#define TTS_LOW_ROWS(ending) TTS_FOUR_ROWS(ending, "[%[sums]], %[column]", low, 0)
+#define TTS_BOTH_ROWS(ending) TTS_FOUR_ROWS(ending, "[%[sums], #16]", high, 8) TTS_LOW_ROWS(ending)
+
+#define TTS_DOWN_COLUMNS(rows, more_outputs, more_inputs)                                          \
     __asm__ volatile(                                                                              \
-        TTS_REPEAT(columns,                                                                        \
-            "vldrw.32 q0, [%[sums]], %[column]\n"                                                  \
-            "vmulh.s32 q0, q0, %q[factors]\n"                                                      \
-            "vadd.i32 q0, q0, %q[biases]\n"                                                        \
-            ending                                                                                 \
-            "vstrh.32 q0, [%[output]]\n"                                                           \
-            "add %[output], %[stride]\n")                                                          \
+        TTS_REPEAT(columns, rows "add %[output], %[stride]\n")                                     \
         : more_outputs [sums] "+&r"(sums), [output] "+&l"(output)                                  \
-        : more_inputs [columns] "r"(job.columns), [stride] "r"(2 * job.stride),                    \
-          [shift] "r"(-job.shift), [factors] "w"(factors), [biases] "w"(biases),                   \
-          [column] "i"(4 * TTS_BLOCK_ROWS)                                                         \
+        : more_inputs [columns] "r"(job->columns), [stride] "r"(2 * job->stride),                  \
+          [shift] "r"(-job->shift), [column] "i"(4 * TTS_BLOCK_ROWS),                              \
+          [low_factors] "w"(low_factors), [low_biases] "w"(low_biases),                            \
+          [high_factors] "w"(high_factors), [high_biases] "w"(high_biases)                         \
         : "lr", "q0", "q1", "memory")
 #define TTS_OPERAND(...) __VA_ARGS__,
 
+#define TTS_RESCALE_ROWS(rows)                                                                     \
+    if (adds) {                                                                                    \
+        TTS_DOWN_COLUMNS(rows(TTS_ADD_OTHER) "add %[other], %[stride]\n",                          \
+                         TTS_OPERAND([other] "+&l"(other)),                                        \
+                         TTS_OPERAND([gain] "r"(job->other_gain)));                                \
+    } else if (wraps) {                                                                            \
+        TTS_DOWN_COLUMNS(rows(TTS_WRAP), , );                                                      \
+    } else {                                                                                       \
+        TTS_DOWN_COLUMNS(rows(TTS_SATURATE), , );                                                  \
+    }
+
+/* Four or eight rows of each column, from `row` on. */
+TTS_INLINE void tts_rescale_rows(const tts_rescale_t *job, int32_t row, bool eight, bool adds,
+                                 bool wraps) {
+    const int32_t high = eight ? row + 4 : row;
+    const int32x4_t low_factors = vshlq_n_s32(vldrhq_s32(job->multipliers + row), 16);
+    const int32x4_t high_factors = vshlq_n_s32(vldrhq_s32(job->multipliers + high), 16);
+    const int32x4_t low_biases = vldrwq_s32(job->biases + row);
+    const int32x4_t high_biases = vldrwq_s32(job->biases + high);
+    const int32_t *sums = job->sums + row;
+    const int16_t *other = adds ? job->other + row : NULL;
+    int16_t *output = job->output + row;
+    if (eight) {
+        TTS_RESCALE_ROWS(TTS_BOTH_ROWS)
+    } else {
+        TTS_RESCALE_ROWS(TTS_LOW_ROWS)
+    }
+}
+
 TTS_INLINE void tts_rescale_block(tts_rescale_t job, bool adds, bool wraps) {
-    const int32_t *end = job.sums + job.rows;
-    do {
-        const int32x4_t factors = vshlq_n_s32(vldrhq_s32(job.multipliers), 16);
-        const int32x4_t biases = vldrwq_s32(job.biases);
-        const int32_t *sums = job.sums;
-        int16_t *output = job.output;
-        if (adds) {
-            const int16_t *other = job.other;
-            TTS_RESCALE_ROWS(TTS_ADD_OTHER TTS_SHIFT TTS_SATURATE,
-                             TTS_OPERAND([other] "+&l"(other)),
-                             TTS_OPERAND([gain] "r"(job.other_gain)));
-            job.other += 4;
-        } else if (wraps) {
-            TTS_RESCALE_ROWS(TTS_SHIFT, , );
-        } else {
-            TTS_RESCALE_ROWS(TTS_SHIFT TTS_SATURATE, , );
-        }
-        job.multipliers += 4, job.biases += 4, job.sums += 4, job.output += 4;
-    } while (job.sums != end);
+    int32_t row = 0;
+    for (; row + 8 <= job.rows; row += 8) {
+        tts_rescale_rows(&job, row, true, adds, wraps);
+    }
+    if (row < job.rows) {
+        tts_rescale_rows(&job, row, false, adds, wraps);
+    }
 }
 
 void tts_rescale(const tts_rescale_t *job) {

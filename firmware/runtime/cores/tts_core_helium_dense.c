@@ -45,13 +45,14 @@ void tts_prepare(const tts_product_t *shared) {
 
 /* The assembly keeps a copy of this on the stack, and names its members by offset. */
 typedef struct {
-    int32_t *sums, *sums_end;       /* 0: of the pair's first column */
-    const int16_t *first, *second;  /* 8: the pair's inputs */
-    int32_t sums_bytes, pair_bytes; /* 16: of one column; from one pair's inputs to the next's */
-    int32_t pairs;                  /* 24 */
-    const void *weights;            /* 28 */
+    int32_t *sums_end;              /* 0: of the pair's first column */
+    const int16_t *first, *second;  /* the pair's inputs */
+    int32_t sums_bytes, pair_bytes; /* of one column; from one pair's inputs to the next's */
+    int32_t pairs;
+    const void *weights;            /* 24 */
+    int32_t skipped_bytes;          /* 28: of the unrolled steps; the copy is where to enter them */
     const int16_t *first_end;       /* 32: stays in r7 */
-    int32_t skipped_bytes;          /* of the unrolled steps, on their first turn: stays in r11 */
+    int32_t *sums;                  /* stays in r11 */
 } tts_portion_t;
 
 #define TTS_NARROW(q) "vldrb.s16 " #q ", [r1], #8\n"
@@ -81,38 +82,38 @@ typedef struct {
     __asm__ volatile(                                                                              \
         "push {r7, r11}\n"                                                                         \
         "ldrd r7, r11, [r0, #32]\n"                                                                \
-        "ldm r0, {r0, r2, r3, r5, r6, r8, r10, r12}\n"                                             \
-        "push {r0, r2, r3, r5, r6, r8, r10, r12}\n"                                                \
+        "ldm r0, {r0, r3, r5, r6, r8, r10, r12, lr}\n"                                             \
+        "adr.w r1, 2f\n"                                                                           \
+        "add lr, r1\n"                                                                             \
+        "orr lr, lr, #1\n" /* a Thumb address */                                                   \
+        "push {r0, r3, r5, r6, r8, r10, r12, lr}\n"                                                \
         "0:\n" /* each pair of columns */                                                          \
-        "ldr r1, [sp, #28]\n"                                                                      \
+        "ldr r1, [sp, #24]\n"                                                                      \
         LOAD(q2)                                                                                   \
         ".p2align 2\n"                                                                             \
         "1:\n" /* each four rows */                                                                \
         TTS_STEP("vmladav.s16", LOAD)                                                              \
-        "add pc, r11\n"                                                                            \
-        "nop\n"                                                                                    \
+        "ldr pc, [sp, #28]\n"                                                                      \
         "2:\n"                                                                                     \
         ".rept %c[unroll]\n"                                                                       \
         TTS_STEP("vmladava.s16", LOAD)                                                             \
         ".endr\n"                                                                                  \
         "cmp r3, r7\n"                                                                             \
         "bne 2b\n"                                                                                 \
-        "ldrd r3, r5, [sp]\n"                                                                      \
-        "strd r8, r10, [r3, %[column]]\n"                                                          \
-        "strd r12, lr, [r3, %[column] + 8]\n"                                                      \
-        "stm r3!, {r0, r2, r4, r6}\n"                                                              \
-        "str r3, [sp]\n"                                                                           \
-        "cmp r3, r5\n"                                                                             \
-        "ldrd r3, r5, [sp, #8]\n"                                                                  \
+        "strd r8, r10, [r11, %[column]]\n"                                                         \
+        "strd r12, lr, [r11, %[column] + 8]\n"                                                     \
+        "stm r11!, {r0, r2, r4, r6}\n"                                                             \
+        "ldm sp, {r0, r3, r5}\n"                                                                   \
+        "cmp r11, r0\n"                                                                            \
         "bne 1b\n"                                                                                 \
-        "pop {r0, r2, r3, r5, r6, r8, r10}\n"                                                      \
-        "add r2, %[column] * 2\n"                                                                  \
-        "sub r0, r2, r6\n"                                                                         \
+        "pop {r0, r3, r5, r6, r8, r10}\n"                                                          \
+        "add r0, %[column] * 2\n"                                                                  \
+        "sub r11, r0, r6\n"                                                                        \
         "add r3, r8\n"                                                                             \
         "add r5, r8\n"                                                                             \
         "add r7, r8\n"                                                                             \
         "subs r10, #1\n"                                                                           \
-        "push {r0, r2, r3, r5, r6, r8, r10}\n"                                                     \
+        "push {r0, r3, r5, r6, r8, r10}\n"                                                         \
         "bne 0b\n"                                                                                 \
         "add sp, #32\n"                                                                            \
         "pop {r7, r11}\n"                                                                          \
@@ -123,7 +124,7 @@ typedef struct {
 
 /* Compilers do not count what .rept repeats, so a caller's literals could fall out of reach. */
 __attribute__((noinline)) void tts_multiply(const tts_product_t *product) {
-    const int32_t depth = product->runs * product->run_length, later_steps = depth / 8 - 1;
+    const int32_t depth = product->runs * product->run_length, later_steps = (depth >> 3) - 1;
     const int32_t row_bytes = depth << product->wide;
     const int32_t most_rows = tts_max(TTS_CACHED_BYTES / row_bytes & -TTS_TILE_ROWS, TTS_TILE_ROWS);
     const int32_t stride = product->runs == 1 ? product->stride : depth;

@@ -13,6 +13,7 @@
 #define TTS_TUNED_MOMENTS
 #define TTS_TUNED_STANDARDIZE
 #define TTS_TUNED_LOOK_UP
+#define TTS_TUNED_RADIX4_PASS
 #define TTS_SCALAR_LOOPS
 
 /* One MULH replaces six instructions. */

@@ -1,42 +1,5 @@
 #include "tts_spectral.h"
 
-TTS_INLINE tts_complex_t tts_plus(tts_complex_t a, tts_complex_t b) {
-    return (tts_complex_t){a.re + b.re, a.im + b.im};
-}
-
-TTS_INLINE tts_complex_t tts_minus(tts_complex_t a, tts_complex_t b) {
-    return (tts_complex_t){a.re - b.re, a.im - b.im};
-}
-
-TTS_INLINE tts_complex_t tts_times_i(tts_complex_t a) {
-    return (tts_complex_t){-a.im, a.re};
-}
-
-TTS_INLINE tts_complex_t tts_conjugate(tts_complex_t a) {
-    return (tts_complex_t){a.re, -a.im};
-}
-
-TTS_INLINE tts_complex_t tts_shifted(tts_complex_t a, int bits) {
-    return (tts_complex_t){a.re >> bits, a.im >> bits};
-}
-
-/* The factors are Q15, so the result is halved too. */
-TTS_INLINE tts_complex_t tts_half_rotated(tts_complex_t a, int32_t cosine, int32_t sine) {
-    return (tts_complex_t){tts_scale(a.re, cosine) - tts_scale(a.im, sine),
-                           tts_scale_add(a.re, sine, tts_scale(a.im, cosine))};
-}
-
-/* The four-point inverse transform, in place. */
-TTS_INLINE void tts_butterfly(tts_complex_t *a, tts_complex_t *b, tts_complex_t *c,
-                              tts_complex_t *d) {
-    const tts_complex_t even_sum = tts_plus(*a, *c), even_step = tts_minus(*a, *c);
-    const tts_complex_t odd_sum = tts_plus(*b, *d), odd_step = tts_times_i(tts_minus(*b, *d));
-    *a = tts_plus(even_sum, odd_sum);
-    *b = tts_plus(even_step, odd_step);
-    *c = tts_minus(even_sum, odd_sum);
-    *d = tts_minus(even_step, odd_step);
-}
-
 /* The tables hold one octave of magnitudes and half a turn of phases. In the other half of the
  * turn, the magnitude's bits are inverted: that is nearly its negative, and cheaper. */
 TTS_INLINE tts_complex_t tts_bin(const int16_t *attenuations, const int16_t *phases,
@@ -107,14 +70,9 @@ void tts_first_pass(tts_complex_t *points) {
 #ifndef TTS_TUNED_RADIX4_PASS
 void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddles) {
     for (tts_complex_t *group = points; group != points + TTS_POINTS; group += 4 * span) {
-        const int16_t *twiddle = twiddles;
-        for (tts_complex_t *p = group; p != group + span; p++, twiddle += 6) {
-            tts_complex_t a = tts_shifted(p[0], 1);
-            tts_complex_t b = tts_half_rotated(p[span], twiddle[0], twiddle[1]);
-            tts_complex_t c = tts_half_rotated(p[2 * span], twiddle[2], twiddle[3]);
-            tts_complex_t d = tts_half_rotated(p[3 * span], twiddle[4], twiddle[5]);
-            tts_butterfly(&a, &b, &c, &d);
-            p[0] = a, p[span] = b, p[2 * span] = c, p[3 * span] = d;
+        const int16_t *t = twiddles;
+        for (tts_complex_t *p = group; p != group + span; p++, t += 6) {
+            tts_join_points(p, span, (const int32_t[]){t[0], t[1], t[2], t[3], t[4], t[5]});
         }
     }
 }

@@ -10,14 +10,10 @@
 #ifndef TTS_SPECTRAL_H
 #define TTS_SPECTRAL_H
 
-#include "tts_math.h"
+#include "tts_complex.h"
 
 #define TTS_POINTS (2 * TTS_HOP)
 #define TTS_FIRST_SPAN (TTS_POINTS / 64)
-
-typedef struct {
-    int32_t re, im;
-} tts_complex_t;
 
 /* Takes the lowest TTS_BINS bins; the others are silent. Attenuations are below the loudest
  * magnitude, TTS_OCTAVE to a halving, and phases are TTS_TURN to a turn. Each point goes to its
