@@ -1,11 +1,13 @@
 """`DIR/firmware/`: the project that puts a build on a board."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from mcu_gen.emit.app import app_files
 from mcu_gen.emit.render import Files, copy_sources, render, with_prefix
+from mcu_gen.errors import McuGenError
 from mcu_gen.manifest import Manifest
 from mcu_gen.resources import FIRMWARE, TEMPLATES
 from mcu_gen.targets import Target, find_target
@@ -76,8 +78,25 @@ def firmware_images(build_path: Path, manifest: Manifest) -> Files:
         small = compile_objects(
             target.core, application, Path(temporary), flags=["-Os"], includes=folders
         )
-        link_image(target.core, small + voice, image, includes=folders, linker_script=script)
+        try:
+            link_image(target.core, small + voice, image, includes=folders, linker_script=script)
+        except McuGenError as error:
+            _refuse_overflow(str(error), target)
+            raise
         return {IMAGE: image.read_bytes()}
+
+
+def _refuse_overflow(errors: str, target: Target) -> None:
+    """Name the fix if the linker ran out of memory. A high rate's audio buffer can cause that."""
+    for region, memory, option in (
+        ("FLASH", "flash", "--flash"),
+        ("RAM", "RAM", "--ram or --rate"),
+    ):
+        if excess := re.findall(rf"region '{region}': overflowed by (\d+)", errors):
+            raise McuGenError(
+                f"The firmware needs {max(map(int, excess)):,} more bytes of {memory} than "
+                f"{target.name} has. Build with a lower {option}."
+            )
 
 
 def _c_files(names: Iterable[str], folder: str) -> list[str]:

@@ -92,7 +92,7 @@ _BLACKPILL_F401CC = Target(
     cores.M4,
     clock_mhz=84,
     ram_bytes=32 * KIB,
-    flash_bytes=244 * KIB,
+    flash_bytes=242 * KIB,
     port="stm32f4",
     chip="stm32f401cc",
     defines={"HSE_MHZ": "25", "HSE_BYPASS": "0", "USART": "1"},  # the ROM bootloader's USART

@@ -15,10 +15,9 @@ class Signal:
 
 @dataclass(frozen=True)
 class Output:
-    """A way to make sound: its wires by setting name, and the voices' sample rates it plays."""
+    """A way to make sound: its wires by setting name."""
 
     signals: dict[str, Signal]
-    rates: range = range(8000, 48001)
 
 
 @dataclass(frozen=True)
@@ -53,8 +52,7 @@ ESP32 = Wiring(
     {
         # GPIO1 and GPIO3 could carry the master clock too, but they are the serial console.
         "i2s": _esp_i2s("GPIO26", "GPIO25", "GPIO22", mclk_only=("GPIO0",)),
-        # The DAC runs at twice the voice's rate, and its clock starts at 19.6 kHz.
-        "dac": Output({"pin": Signal("GPIO25", ("GPIO25", "GPIO26"))}, range(9800, 48001)),
+        "dac": Output({"pin": Signal("GPIO25", ("GPIO25", "GPIO26"))}),
     },
     "GPIO",
     (*range(20), 21, 22, 23, 25, 26, 27, *range(32, 40)),

@@ -12,6 +12,7 @@ from mcu_gen.targets.target import Target
 DEFAULT_BAUD = str(BAUD)
 BAUDS = ("9600", "19200", "38400", "57600", DEFAULT_BAUD, "230400", "460800", "921600")
 
+_RATES = range(8000, 48001)  # that the audio outputs play
 _NUMBERED_PIN = re.compile(r"(?:GPIO|GP|IO)?[ _]?([0-9]{1,4})")
 
 
@@ -32,10 +33,10 @@ def resolve_settings(
     _require_choice(target, "audio", audio, list(wiring.outputs))
     _require_choice(target, "baud", baud, BAUDS)
     output = wiring.outputs[audio]
-    if sample_rate not in output.rates:
+    if sample_rate not in _RATES:
         raise McuGenError(
-            f"audio={audio} on {target.name} plays {output.rates[0]} to {output.rates[-1]} Hz, "
-            f"and the voice is at {sample_rate} Hz. Choose another output or voice."
+            f"audio={audio} on {target.name} plays {_RATES[0]} to {_RATES[-1]} Hz, "
+            f"and the voice is at {sample_rate} Hz. Give --rate."
         )
     for key in given:
         if key not in output.signals:

@@ -68,7 +68,7 @@ def test_the_picos_word_select_follows_its_bit_clock():
         ("esp32", {"data": 26}, "bclk and data are both on GPIO26"),
         ("esp32", {"audio": "dac", "pin": 27}, "Choose one of: GPIO25, GPIO26"),
         ("esp32", {"audio": "dac", "ws": 4}, "audio=dac has no setting 'ws'"),
-        ("esp32", {"audio": "dac", "rate": 8000}, "9800 to 48000 Hz, and the voice is at 8000"),
+        ("esp32", {"audio": "dac", "rate": 7000}, "8000 to 48000 Hz, and the voice is at 7000"),
         ("esp32s3", {"audio": "dac"}, "esp32s3 has no audio=dac"),
         ("esp32s3", {"data": 19}, "carries USB"),
         ("esp32c3", {"data": 14}, "flash chip"),

@@ -47,7 +47,7 @@ def test_the_same_image_links_elsewhere_into_64_kib_of_ram(starter_build, copy_b
     (build.src / "tts_layers 2.c").write_bytes((build.src / "tts_layers.c").read_bytes())
     (build.src / "tts_glue.c").write_text("#error a stray file")
     assert linked(build, RAM="64K") == (build.path / IMAGE).read_bytes()
-    with pytest.raises(McuGenError, match="will not fit in region 'RAM'"):
+    with pytest.raises(McuGenError, match=r"\d more bytes of RAM than nucleo-f411re has.* --ram"):
         linked(build, RAM="32K")
 
 
@@ -66,7 +66,7 @@ def test_the_firmware_fits_beside_a_voice_at_the_boards_limits(small_build, name
 def test_the_weights_can_be_in_external_flash_as_the_docs_show(starter_build, tmp_path):
     require("qemu-system-arm")
     build = for_board(starter_build(NUCLEO), BLACKPILL, tmp_path / "build")
-    with pytest.raises(McuGenError, match="will not fit in region 'FLASH'"):
+    with pytest.raises(McuGenError, match=r"\d more bytes of flash than blackpill.* --flash"):
         linked(build)
     (addition,) = examples("docs/boards.md", "ld")
     addition = addition.replace("0x90000000", "0x08080000")  # the upper half of QEMU's flash
