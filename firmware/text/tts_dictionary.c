@@ -273,7 +273,7 @@ static void tts_insert_sound(tts_sounds_t *said, int at, int sound) {
 }
 
 void tts_inflect(tts_sounds_t *said, int last, tts_ending_t ending) {
-    if (last >= said->count) {
+    if (ending == TTS_ENDING_NONE || last >= said->count) {
         return;
     }
     int sound = said->sounds[last], previous = last + 1 < said->count ? said->sounds[last + 1] : 0;
@@ -297,53 +297,65 @@ void tts_inflect(tts_sounds_t *said, int last, tts_ending_t ending) {
     tts_insert_sound(said, last, consonant);
 }
 
-/* Says `word` as a stem with an ending, if the stem has corrections. */
-static bool tts_add_inflected(const tts_tables_t *tables, tts_token_t word, tts_sounds_t *said) {
-    tts_ending_t ending = tts_ends_with(word, "ing")  ? TTS_ENDING_ING
-                          : tts_ends_with(word, "ed") ? TTS_ENDING_ED
-                                                      : TTS_ENDING_S;
-    int length = word.length - 1 - (int)ending; /* the endings have one, two and three letters */
-    if (length < 3 ||
-        (ending == TTS_ENDING_S && (!tts_ends_with(word, "s") || tts_ends_with(word, "ss")))) {
-        return false;
-    }
-    char letters[TTS_MAX_LETTERS];
-    for (int i = 0; i < length; i++) {
-        letters[i] = word.text[i] | 0x20;
-    }
-    /* Two stems are tried: horse(s) then box(es), or bake(d) then walk(ed). */
-    int lengths[2] = {length + 1, length};
-    letters[length] = 'e';
-    if (ending == TTS_ENDING_S) {
-        lengths[0] = length;
-        lengths[1] = letters[length - 1] == 'e' ? length - 1 : 0;
-    } else if (letters[length - 1] == letters[length - 2]) {
-        lengths[0] = length - 1;
-    }
-    for (int i = 0; i < 2 && lengths[i]; i++) {
-        tts_token_t stem = {letters, lengths[i]};
-        if (i == 1 && ending != TTS_ENDING_ING && letters[stem.length - 1] == 'i') {
-            letters[stem.length - 1] = 'y';
-        }
-        tts_bits_t in;
-        if (tts_find_corrections(tables, TTS_SECTION_CORRECTIONS, stem, TTS_KEY_PLAIN, &in)) {
-            int last = said->count;
-            tts_add_corrected(tables, stem, &in, said);
-            tts_inflect(said, last, ending);
+/* The first level has few check bits, so some words match another's entry. Each later level, with
+ * more bits and fewer words, repairs those that the levels before it get wrong. */
+static bool tts_find_word(const tts_tables_t *tables, tts_token_t word, tts_bits_t *in) {
+    for (int level = TTS_CORRECTION_LEVELS - 1; level >= 0; level--) {
+        if (tts_find_corrections(tables, TTS_SECTION_CORRECTIONS + level, word, TTS_KEY_PLAIN,
+                                 in)) {
             return true;
         }
     }
     return false;
 }
 
-/* The first level has few check bits, so some words match another's entry. Each later level, with
- * more bits and fewer words, repairs those that the levels before it get wrong. */
+/* Takes an ending off `*word` where that leaves a stem with corrections, or the ending is surely a
+ * plural's. The stem is in `letters`. Returns the ending, or TTS_ENDING_NONE. */
+static tts_ending_t tts_find_stem(const tts_tables_t *tables, tts_token_t *word, char *letters,
+                                  tts_bits_t *in) {
+    tts_ending_t ending = tts_ends_with(*word, "ing")  ? TTS_ENDING_ING
+                          : tts_ends_with(*word, "ed") ? TTS_ENDING_ED
+                          : tts_ends_with(*word, "ss") ? TTS_ENDING_NONE
+                          : tts_ends_with(*word, "s")  ? TTS_ENDING_S
+                                                       : TTS_ENDING_NONE;
+    int length = word->length - (int)ending;
+    if (ending == TTS_ENDING_NONE || length < 3) {
+        return TTS_ENDING_NONE;
+    }
+    for (int i = 0; i < length; i++) {
+        letters[i] = word->text[i] | 0x20;
+    }
+    letters[length] = 'e';
+    char last = letters[length - 1], before_last = letters[length - 2];
+    /* Two stems are tried: horse(s) then box(es), or bake(d) or stop(ped) then walk(ed). */
+    int lengths[2] = {last == before_last ? length - 1 : length + 1, length};
+    bool is_plural = false;
+    if (ending == TTS_ENDING_S) {
+        is_plural =
+            last == 'e' ? tts_index_in("hiosxz", before_last) < 0 : tts_index_in("aiou", last) < 0;
+        lengths[0] = length;
+        lengths[1] = last == 'e' ? length - 1 : 0;
+    }
+    for (int i = 0; i < 2 && lengths[i]; i++) {
+        tts_token_t stem = {letters, lengths[i]};
+        if (i == 1 && ending != TTS_ENDING_ING && letters[stem.length - 1] == 'i') {
+            letters[stem.length - 1] = 'y';
+        }
+        if (tts_find_word(tables, stem, in) || is_plural) {
+            *word = stem;
+            return ending;
+        }
+    }
+    return TTS_ENDING_NONE;
+}
+
 void tts_add_word(const tts_tables_t *tables, tts_token_t word, tts_sounds_t *said) {
-    tts_bits_t in = {NULL, 0};
-    for (int level = TTS_CORRECTION_LEVELS - 1; level >= 0 && !in.data; level--) {
-        tts_find_corrections(tables, TTS_SECTION_CORRECTIONS + level, word, TTS_KEY_PLAIN, &in);
-    }
-    if (in.data || !tts_add_inflected(tables, word, said)) {
-        tts_add_corrected(tables, word, &in, said);
-    }
+    char letters[TTS_MAX_LETTERS];
+    tts_bits_t in;
+    int last = said->count;
+    tts_ending_t ending = tts_find_word(tables, word, &in)
+                              ? TTS_ENDING_NONE
+                              : tts_find_stem(tables, &word, letters, &in);
+    tts_add_corrected(tables, word, &in, said);
+    tts_inflect(said, last, ending);
 }

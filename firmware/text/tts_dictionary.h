@@ -33,7 +33,8 @@ typedef enum {
     TTS_KEY_CAPITALS,
     TTS_KEY_SHOUTED, /* in capitals, among other words in capitals */
     TTS_KEY_SECOND_READING,
-    TTS_KEY_WHOLE, /* a compound or a possessive that is not the sum of its parts */
+    TTS_KEY_PREFIX, /* before a hyphen */
+    TTS_KEY_WHOLE,  /* a compound or a possessive that is not the sum of its parts */
     TTS_KEY_SUFFIX
 } tts_key_t;
 
@@ -50,7 +51,8 @@ typedef struct {
     uint8_t code_values[256];
 } tts_tables_t;
 
-typedef enum { TTS_ENDING_S, TTS_ENDING_ED, TTS_ENDING_ING } tts_ending_t;
+/* Each is its count of letters. */
+typedef enum { TTS_ENDING_NONE, TTS_ENDING_S, TTS_ENDING_ED, TTS_ENDING_ING } tts_ending_t;
 
 /* 1 to 26, or 0 for an apostrophe or a hyphen. */
 static inline int tts_letter_number(char c) {

@@ -227,7 +227,8 @@ static void tts_say_stem(const tts_reading_t *reading, tts_token_t stem, tts_pla
     tts_sounds_t *said = reading->said;
     uint8_t first = said->count, note = tts_note_of(tables, stem, TTS_KEY_PLAIN);
     bool in_capitals = tts_is_in_capitals(stem), is_whole = stem.length == reading->word.length;
-    if (in_capitals && tts_add_form(tables, stem, TTS_KEY_CAPITALS, said)) {
+    if ((stem.text[stem.length] == '-' && tts_add_form(tables, stem, TTS_KEY_PREFIX, said)) ||
+        (in_capitals && tts_add_form(tables, stem, TTS_KEY_CAPITALS, said))) {
         return;
     }
     if ((in_capitals || !(note & TTS_NOTE_FUNCTION_WORD)) && tts_is_spelled(reading, stem)) {
@@ -280,9 +281,7 @@ static void tts_say_part(const tts_reading_t *reading, tts_token_t part, tts_pla
     } else {
         tts_say_stem(reading, stem, has_ending ? TTS_BEFORE_CONSONANT : place);
     }
-    if (has_ending) {
-        tts_inflect(said, first, TTS_ENDING_S);
-    }
+    tts_inflect(said, first, has_ending ? TTS_ENDING_S : TTS_ENDING_NONE);
 }
 
 /* Whether a part starts at `at`: wi|-fi, i|Phone and HTTP|Server, but not McDonald or LEDs. */

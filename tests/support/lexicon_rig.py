@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import re
 import tempfile
 from pathlib import Path
 
@@ -66,3 +67,33 @@ class Reader:
             ids = self._token(data, at)
             said += "#" if ids is None else self.alphabet.decode(ids)
         return " ".join(said.split())
+
+
+def _lines(name):
+    lines = (Path(__file__).parents[1] / "data/lexicon" / name).read_text("utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
+EVERYDAY = _lines("everyday.txt")
+
+
+def agreement(read, lines):
+    """The share of running words that `read` says as the whole lexicon does."""
+    whole = Reader()
+    same = [
+        read.ids_at(line, word.start()) == whole.ids_at(line, word.start())
+        for line in lines
+        for word in re.finditer("[A-Za-z][A-Za-z'-]*", line)
+    ]
+    return sum(same) / len(same)
+
+
+def wrong_prompts(read):
+    """The device prompts whose heteronym `read` gets wrong, and the count of all."""
+    rows = [line.split("\t") for line in _lines("prompts.tsv")]
+    wrong = [
+        prompt
+        for prompt, word, phonemes in rows
+        if read.word_at(prompt, re.search(rf"\b{word}\b", prompt).start()) != phonemes
+    ]
+    return wrong, len(rows)
