@@ -119,6 +119,11 @@ static bool tts_only_wraps(tts_lines_t *lines, const char *joiners, const char *
         return end - lines->start >= TTS_NARROWEST_WRAP || words > next ||
                tts_is_prose(lines, words);
     }
+    /* After a whole word and a stop, a capital starts a sentence either way. */
+    if (end - lines->start > 4 && end[-1] == '.' && tts_char_is_letter(*words) &&
+        tts_char_is_lower(end[-2]) && tts_char_is_lower(end[-3]) && tts_char_is_lower(end[-4])) {
+        return false;
+    }
     return (lines->starts_within || tts_is_full(end - lines->start, words)) &&
            tts_is_prose(lines, words);
 }
@@ -147,19 +152,25 @@ const char *tts_lines_start(tts_lines_t *lines, const char *at) {
     return words;
 }
 
-void tts_lines_search(tts_lines_t *lines, const char *joiners, const char *at, ptrdiff_t sight) {
+bool tts_lines_search(tts_lines_t *lines, const char *joiners, const char *at, ptrdiff_t sight) {
     const char *place = lines->searched;
-    while (!lines->end && *place && place - at < sight) {
-        if (!tts_char_ends_line(*place)) {
-            place++;
-        } else if (!tts_is_forced_break(*place) && tts_only_wraps(lines, joiners, place)) {
-            place = lines->start = tts_after_break(place);
-            lines->starts_within = false;
-        } else {
-            lines->end = place;
-        }
+    ptrdiff_t left = lines->end ? 0 : sight - (place - at);
+    for (; left > 0 && (uint8_t)*place > '\r'; left--) {
+        place++;
     }
     lines->searched = place;
+    if (left <= 0 || !*place) {
+        return true;
+    }
+    if (!tts_char_ends_line(*place)) {
+        lines->searched++;
+    } else if (!tts_is_forced_break(*place) && tts_only_wraps(lines, joiners, place)) {
+        lines->searched = lines->start = tts_after_break(place);
+        lines->starts_within = false;
+    } else {
+        lines->end = place;
+    }
+    return lines->end != NULL;
 }
 
 const char *tts_lines_next(tts_lines_t *lines, bool *is_blank) {

@@ -16,8 +16,9 @@ typedef struct {
 /* Starts at any place in a text. Returns the place after a bullet that stands there. */
 const char *tts_lines_start(tts_lines_t *lines, const char *at);
 
-/* Sets `lines->end` if it is less than `sight` bytes after `at`. */
-void tts_lines_search(tts_lines_t *lines, const char *joiners, const char *at, ptrdiff_t sight);
+/* Looks for `lines->end` up to `sight` bytes after `at`. It judges one break a call, and returns
+ * whether the search is over. */
+bool tts_lines_search(tts_lines_t *lines, const char *joiners, const char *at, ptrdiff_t sight);
 
 /* Passes `lines->end`. Returns the place of the next line's words, or its end if it is blank. */
 const char *tts_lines_next(tts_lines_t *lines, bool *is_blank);

@@ -2,7 +2,7 @@
 
 #include "tts_ids.h"
 
-#define TTS_LONGEST_PAUSE_MS 3600000
+#define TTS_LONGEST_PAUSE_MS 2000000000 /* keeps a sum from wrapping */
 #define TTS_MOST_OPENING_MARKS 8
 #define TTS_LONGEST_AMOUNT 15 /* digits */
 
@@ -141,7 +141,7 @@ static uint8_t tts_rank_space(const tts_reader_t *reader, const tts_position_t *
         after++;
     }
     /* A number or a name may need the word before it to be read rightly: "in 1850", "Tray 3A". */
-    if (!tts_char_is_lower(place->source[1]) ||
+    if (reader->cut_rank > TTS_CUT_BEFORE_CONJUNCTION || !tts_char_is_lower(place->source[1]) ||
         tts_is_among(reading->joiners, before, (size_t)(space - before))) {
         return TTS_CUT_WITHIN_PHRASE;
     }
@@ -182,7 +182,7 @@ static void tts_pass_places(tts_reader_t *reader) {
         }
         if (next != ' ' || tts_is_in_last_digits(place->source)) {
             tts_offer_cut(reader, place, next ? TTS_CUT_WITHIN_WORD : TTS_CUT_LEAVING_LITTLE);
-        } else if (count < most / 4 || count > most - most / 8) {
+        } else if (count < most / 3 || count > most - most / 8) {
             tts_offer_cut(reader, place, TTS_CUT_LEAVING_LITTLE);
         } else {
             tts_offer_cut(reader, place, tts_rank_space(reader, place));

@@ -104,11 +104,15 @@ static const char *tts_pronounce(tts_scanner_t *scanner, const char *at, const c
 #endif
 
 #if TTS_HAS_LINES
-/* Takes the step if it is a line's end or only spaces. If not, keeps the rules within the line. */
+/* Takes the step if it is a line's end, spaces or a look ahead. If not, keeps the rules within the
+ * line. */
 static bool tts_scan_layout(tts_scanner_t *scanner) {
     tts_lines_t *lines = &scanner->lines;
     const char *first = scanner->at;
-    tts_lines_search(lines, scanner->reading->joiners, first, TTS_SPOKEN_SIGHT + TTS_STEP_SPACES);
+    if (!tts_lines_search(lines, scanner->reading->joiners, first,
+                          TTS_SPOKEN_SIGHT + TTS_STEP_SPACES)) {
+        return true;
+    }
     if (lines->end && lines->end < first) { /* a pronunciation of several words went on past it */
         tts_lines_start(lines, first);
         return true;

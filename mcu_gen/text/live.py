@@ -34,6 +34,7 @@ class Live:
         self._held: list[str] = []  # markup may go on in it
         self._plain = b""  # from the start of the next utterance
         self._size = self._tried = self._gap_ms = 0
+        self._starts_line = True  # `_held` does
         self._opening = ""
         self._line_has_spoken = False
 
@@ -50,7 +51,7 @@ class Live:
         if self._size > _ALWAYS_RETRIED and self._size < self._tried * 9 // 8:
             return utterances
         text = "".join(self._held)
-        whole = markup.whole_markup(text)
+        whole = markup.whole_markup(text, self._starts_line)
         self._held = [text[whole:]]
         if whole:
             self._add(text[:whole])
@@ -71,12 +72,12 @@ class Live:
 
     @property
     def looks_complete(self) -> bool:
-        """Whether what is held back ends as a sentence does, unless a number or a name goes on."""
+        """Whether what is held back ends a sentence, even if a name were to follow."""
         held = self._frontend.characters(markup.without_markup("".join(self._held), lambda _: None))
         source = (self._plain + held.encode(errors="surrogatepass")).rstrip()
         if not _ENDS_IN_STOP.search(source[-40:].decode(errors="replace")):
             return False
-        at, followed = 0, source + b" The end"
+        at, followed = 0, source + b" Lee went"
         while at < len(source):
             at = self._frontend.source.read(followed, at, 0).end
         return at <= len(source) + 1
@@ -85,7 +86,8 @@ class Live:
         def report(fault: str) -> None:
             self._report(f"Skipped a pause on line {self._number}: {fault}")
 
-        plain = self._frontend.characters(markup.without_markup(text, report))
+        plain = self._frontend.characters(markup.without_markup(text, report, self._starts_line))
+        self._starts_line = False
         plain = plain if self._opening else plain.lstrip().removeprefix("\ufeff")
         self._opening = (self._opening + plain[:40])[:40]
         self._plain += plain.encode(errors="surrogatepass")

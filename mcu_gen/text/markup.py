@@ -12,6 +12,7 @@ from mcu_gen.errors import McuGenError
 MAX_PAUSE_MS = 60_000
 
 _LONGEST_TAG = 2000
+_LONGEST_CLOSER = 16
 _LONGEST_SPAN = 200  # of a link's words, or of the words within <sub> or <say-as>
 _HIDDEN = "think|thinking|reasoning|script|style|head"
 _PARAGRAPHS = "p|div|h[1-6]|[uod]l|table|blockquote|pre|section|article|header|footer|hr|title"
@@ -33,6 +34,9 @@ _LINK = re.compile(
     rf"!?\[([^\[\]\n]{{0,{_LONGEST_SPAN}}}+)\]\((?:https?:|mailto:|[./#])[^\s()]{{0,{_LONGEST_TAG}}}+\)"
 )
 _FENCE = re.compile(r"(?<!\S)```[\w+-]*+(?=\r?$)", re.MULTILINE)
+# At a line's start: a quotation's signs, unless they mean "more than", and a task's box.
+_LINE_SIGNS = re.compile(r"^(?:(?:>[ ]?+)++(?![-\d$=.])|([-*+] )\[[ xX]\] )", re.MULTILINE)
+_TABLE_ROW = re.compile(r"^\|([^\n]*)\|[ \t]*+(?=\r?$)", re.MULTILINE)
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[mK]")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _PAUSE = re.compile(r"\[pause(?:[\s:=]{0,3}(?=[-\d.])|=)([^\]]{1,21})\]", re.IGNORECASE)
@@ -44,6 +48,7 @@ _UNFINISHED = re.compile(
            | \[[^\[\]]{{0,{_LONGEST_SPAN}}}+ )\Z""",
     re.IGNORECASE | re.VERBOSE,
 )
+_UNFINISHED_LINE = re.compile(r"[> ]*|[-*+] |\|.*")
 
 
 def plain_text(text: str) -> str:
@@ -67,7 +72,9 @@ class Hider:
             done = found.end()
             self._closer = None if self._closer else _closer(found[1])
         sure = text.rfind("<", max(done, len(text) - 2 * _LONGEST_TAG))
-        if sure < 0 or not (self._closer or _may_hide(text[sure:])):
+        if self._closer:
+            sure = max(done, len(text) - _LONGEST_CLOSER)
+        elif sure < 0 or not _may_hide(text[sure:]):
             sure = len(text)
         self._held = text[sure:]
         return "".join(shown) + ("" if self._closer else text[done:sure])
@@ -89,18 +96,20 @@ def _may_hide(start: str) -> bool:
     return bool(is_open) or any(name.startswith(start.lower()) for name in names)
 
 
-def whole_markup(text: str) -> int:
-    """Return how much of the start of a line reads the same whatever follows."""
+def whole_markup(text: str, starts_line: bool) -> int:
+    """Return how much of the start of some of a line reads the same whatever follows."""
     end = len(text)
     while True:
         end = max(text.rfind(space, 0, end) for space in " \t") + 1
         unfinished = _UNFINISHED.search(text, max(0, end - 3 * _LONGEST_TAG), end)
         if not unfinished:
-            return end
+            return 0 if starts_line and _UNFINISHED_LINE.fullmatch(text, 0, end) else end
         end = unfinished.start()
 
 
-def without_markup(text: str, report: Callable[[str], None] | None = None) -> str:
+def without_markup(
+    text: str, report: Callable[[str], None] | None = None, starts_line: bool = True
+) -> str:
     """As `plain_text`, for text that has been through a `Hider`.
 
     With `report`, a bad pause is left out and reported, and is no error.
@@ -118,12 +127,19 @@ def without_markup(text: str, report: Callable[[str], None] | None = None) -> st
         report(fault)
         return " "
 
+    text = _TABLE_ROW.sub(_for_row, _LINE_SIGNS.sub(r"\1", " " * (not starts_line) + text))
+    text = text[not starts_line :]
     text = _DECLARATION.sub("", _COLOUR.sub("", text))
     text = _TAG.sub(_for_tag, _WITH_WORDS.sub(_for_element, text))
     text = _LINK.sub(r"\1", _FENCE.sub("", text))
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     text = _PAUSE.sub(checked, text)
     return re.sub("[\x85\u2028\u2029]", "\v", text).replace("\0", "\ufffd")
+
+
+def _for_row(row: re.Match[str]) -> str:
+    cells = (cell.strip() for cell in row[1].split("|"))
+    return ", ".join(cell for cell in cells if cell.strip("-:")) + "\v"
 
 
 def _attribute(attributes: str, name: str) -> str | None:

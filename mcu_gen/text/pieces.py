@@ -19,7 +19,6 @@ NOTHING_TO_SAY = "There is nothing to say. Give some words in the voice's langua
 
 _ENDS = int(Flag.SENTENCE | Flag.PAUSE)
 _LONGEST_SENTENCE = 1500  # bytes that the host's phonemizers wait for
-_LONGEST_PAUSE_MS = 3_600_000  # as in tts_reader.c
 # eSpeak would take what stands in square brackets for phonemes, and it lacks these marks.
 _FOR_ESPEAK = str.maketrans("[{]}‘’„«»–、。", '(())\'\'"""-,.')
 
@@ -99,7 +98,7 @@ class HostPieces:
             is_certain = at < len(source) and not any(step.flags & Flag.SAW_END for step in steps)
             for step in steps if not sentence else ():
                 if step.flags & Flag.PAUSE:
-                    asked = min((asked or 0) + step.pause_ms, _LONGEST_PAUSE_MS)
+                    asked = (asked or 0) + step.pause_ms
                 elif step.ends_paragraph and gap_ms:
                     gap_ms = 2 * self._gap_ms
             if pieces := self._pieces(

@@ -1,13 +1,17 @@
 """Compiles the reader and phrases without a voice's weights, and calls them."""
 
 import csv
+import io
 from pathlib import Path
 
+from mcu_gen.emit.phrases import c_string
 from mcu_gen.emit.text import compile_text
 from mcu_gen.harness.reading import BuiltReader
 from mcu_gen.targets import cores
 from mcu_gen.text.phrases import read_phrases
+from mcu_gen.toolchains.cross import link_image
 from mcu_gen.toolchains.host import compile_host
+from mcu_gen.toolchains.qemu import run_image
 from tools import STRICT
 
 DATA = Path(__file__).parents[1] / "data/phrases"
@@ -45,3 +49,18 @@ def built(folder, frontend, texts=(), size="none"):
 def host_pieces(pieces):
     """The host's pieces in the form that BuiltReader gives."""
     return [(piece.pause_ms, bytes(piece.ids)) for piece in pieces]
+
+
+def read_on_core(folder, frontend, text, core, texts, compiler=None):
+    """For each of `texts`: its utterances, and the instructions in all and in the longest step."""
+    sources, flags = emit(folder, frontend, text)
+    listed = "".join(f"{c_string(each)},\n" for each in texts)
+    (folder / "texts.c").write_text(f"const char *const texts[] = {{\n{listed}0}};\n")
+    sources += [folder / "texts.c", DATA.parents[1] / "firmware/text/read_texts.c"]
+    image = link_image(core, sources, folder / "read.elf", compiler=compiler, flags=["-O2", *flags])
+    output = io.BytesIO(run_image(core, image))
+
+    def word():
+        return int.from_bytes(output.read(4), "little")
+
+    return [([output.read(count) for count in iter(word, 0)], word(), word()) for _ in texts]

@@ -85,7 +85,7 @@ def test_a_long_sentence_is_cut_at_its_clauses(voice):
 
 
 @pytest.mark.parametrize("voice", ["nano", "en-us", "vi", "id"])
-@pytest.mark.parametrize("text", ["banana " * 200, "ba" * 500, "7" * 500, "ba-" * 60])
+@pytest.mark.parametrize("text", ["banana " * 200, "ba" * 500, "7" * 500, "ba-ba " * 60])
 def test_any_shape_fits_the_voice_and_loses_no_letter(voice, text):
     utterances = list(frontend(voice).utterances(text))
     assert max(len(each.ids) for each in utterances) <= frontend(voice).alphabet.max_tokens
