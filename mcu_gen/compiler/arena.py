@@ -22,10 +22,6 @@ class Buffer:
         """The offset just past it."""
         return self.offset + self.size
 
-    def coexists(self, other: "Buffer") -> bool:
-        """Whether some step uses both."""
-        return self.first <= other.last and other.first <= self.last
-
 
 # A buffer that overwrites another as it is written: that other, and how many bytes after its start.
 Overlays = Mapping[Buffer, tuple[Buffer, int]]
@@ -62,7 +58,7 @@ def _lowest_base(group: Mapping[Buffer, int], placed: Sequence[Buffer]) -> int:
         (rival.offset - distance - member.size, rival.end - distance)
         for member, distance in group.items()
         for rival in placed
-        if rival.coexists(member)
+        if rival.first <= member.last and member.first <= rival.last
     ]
     base = round_up(-min(group.values()), ALIGNMENT)
     for low, high in sorted(forbidden):

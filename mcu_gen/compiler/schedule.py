@@ -144,12 +144,31 @@ def make_plan(
     buffers = list(
         dict.fromkeys([*fixed.values(), *(b for s in steps for b in s.buffers.values())])
     )
-    # The state is at offset 0. Then come the buffers that last, then the rest, largest first.
-    buffers.sort(key=lambda b: (b.role != "state", b.first > start or b.last < end, -b.size))
-    buffers.sort(key=lambda b: b is not fixed["state"])
-    allocate(buffers, _overlays(plan))
-    size = max(*(buffer.end for buffer in buffers), *(_reach(plan, step) for step in steps))
+    size = _lay_out(plan, buffers, start)
     return replace(plan, buffers=buffers, arena_bytes=size + ALIGNMENT - 1)
+
+
+def _lay_out(plan: Plan, buffers: list[Buffer], start: int) -> int:
+    """Give the buffers their offsets, the better of two ways. Returns the bytes that they need."""
+    # Those that last go at the bottom, and the state at offset 0.
+    last, state = len(plan.steps) - 1, plan.fixed["state"]
+    lasting = [b for b in buffers if b is not state and b.first <= start and b.last >= last]
+    passing = [b for b in buffers if b is not state and b not in lasting]
+    overlays = _overlays(plan)
+    # Sums in place tie a chain of buffers together, which can leave larger gaps than it saves.
+    unchained = {buffer: at for buffer, at in overlays.items() if buffer.role == "workspace"}
+    layouts = []
+    for order, allowed in (
+        (sorted(passing, key=lambda b: -b.size), overlays),
+        (sorted(passing, key=lambda b: (b.first - b.last, -b.size)), unchained),
+    ):
+        allocate([state, *lasting, *order], allowed)
+        size = max(*(b.end for b in buffers), *(_reach(plan, step) for step in plan.steps))
+        layouts.append((size, [buffer.offset for buffer in buffers]))
+    size, offsets = min(layouts)
+    for buffer, offset in zip(buffers, offsets, strict=True):
+        buffer.offset = offset
+    return size
 
 
 def _fixed_buffers(
@@ -259,12 +278,22 @@ def _overlays(plan: Plan) -> Overlays:
         # A sum lands on the very values that went into it.
         if len(sources) > 1 and spent[1] and output.first == now:
             overlays[output] = (sources[1], step.input_start(1) - step.lead)
-        # `tts_prepare` repacks a tile of columns at a time, so it can write one tile behind.
         repacks = kernels.work_per_column and not kernels.work_only_if_dilated
-        if repacks and spent[0] and step.runs == 1 and 0 < step.run_length <= step.inputs[0].stride:
-            tile = kernels.work_per_column * kernels.tile_columns * step.run_length
-            overlays[step.buffers["work"]] = (sources[0], step.input_start(0) - tile)
+        if repacks and spent[0] and "work" in step.buffers:
+            overlays[step.buffers["work"]] = (sources[0], _repacking_start(plan, step))
     return overlays
+
+
+def _repacking_start(plan: Plan, step: Step) -> int:
+    """Where in its input's buffer `tts_prepare` may start to write.
+
+    It goes a tile of columns at a time, and each tile must end before the input that it reads.
+    """
+    width = plan.kernels.tile_columns
+    read = 2 * width * step.inputs[0].stride
+    written = plan.kernels.work_per_column * width * step.runs * step.run_length
+    tiles = range(-(-min(plan.columns(step), plan.kernels.block_columns) // width))
+    return step.input_start(0) + min(tile * read - (tile + 1) * written for tile in tiles)
 
 
 def _scratch(plan: Plan, step: Step) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """Schedules, for every core's layout and any size of pass."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -83,6 +84,15 @@ def test_nothing_is_overwritten_before_its_last_use(plan):
             assert holds(slice(step.buffers["history"].offset, step.buffers["history"].end), step)
 
 
+def repacks_behind_its_input(plan, step):
+    width, depth = plan.kernels.tile_columns, step.runs * step.run_length
+    return plan.kernels.work_per_column and all(
+        step.buffers["work"].offset + 2 * (column + width) * depth
+        <= step.input(0) + 2 * column * step.inputs[0].stride
+        for column in range(0, min(plan.columns(step), plan.kernels.block_columns), width)
+    )
+
+
 @given(plans)
 @settings(max_examples=40)
 def test_buffers_in_use_together_overlap_only_where_the_kernels_allow(plan):
@@ -91,19 +101,21 @@ def test_buffers_in_use_together_overlap_only_where_the_kernels_allow(plan):
         sources = [source.buffers["output"] for source in step.inputs]
         if len(sources) == 2 and step.output == step.input(1):
             allowed.add(frozenset([step.buffers["output"], sources[1]]))
-        tile = 2 * plan.kernels.tile_columns * step.run_length
-        if "work" in step.buffers and step.buffers["work"].offset + tile == step.input(0):
+        if "work" in step.buffers and repacks_behind_its_input(plan, step):
             allowed.add(frozenset([step.buffers["work"], sources[0]]))
     for one, other in combinations(plan.buffers, 2):
-        if one.coexists(other) and frozenset([one, other]) not in allowed:
+        together = max(one.first, other.first) <= min(one.last, other.last)
+        if together and frozenset([one, other]) not in allowed:
             assert min(one.end, other.end) <= max(one.offset, other.offset)
     assert plan.fixed["state"].offset == 0
 
 
 def test_a_kernel_that_reads_past_its_input_stays_in_the_arena():
     """It reads whole tiles of columns and whole runs, and may load one vector ahead."""
+    # With real kernels, other buffers mostly happen to lie behind the input.
+    cores = [*KERNELS, replace(kernels.RV32, tile_columns=256, block_columns=256, block_rows=4)]
     beyond_every_buffer = 0
-    for plan in (plan_of(f, k, n, 1) for f in FAMILIES for k in KERNELS for n in (1, 2, 3, 16)):
+    for plan in (plan_of(f, k, n, 1) for f in FAMILIES for k in cores for n in (1, 16)):
         for step in (step for step in plan.steps if step.layer.kind == "dense"):
             columns = round_up(plan.columns(step), plan.kernels.tile_columns)
             values = (columns - 1) * step.inputs[0].stride + (step.runs - 1) * step.run_stride
