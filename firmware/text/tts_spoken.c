@@ -9,14 +9,8 @@
 #define TTS_LONGEST_PAUSE_MS 60000u
 
 /* Offsets in a table's header. All but TTS_RULES_FIRST_LETTER hold addresses. */
-enum {
-    TTS_RULES_STEP = 0,
-    TTS_RULES_PIECE = 2,
-    TTS_RULES_FOLDS = 4,
-    TTS_RULES_FRAGMENTS = 6,
-    TTS_RULES_FIRST_LETTER = 8,
-    TTS_RULES_SHORTCUTS = 9
-};
+enum { TTS_RULES_STEP = 0, TTS_RULES_PIECE = 2, TTS_RULES_FOLDS = 4, TTS_RULES_FRAGMENTS = 6 };
+enum { TTS_RULES_FIRST_LETTER = 8, TTS_RULES_SHORTCUTS = 9 };
 
 /* Rules see each character as a one-byte symbol: ASCII, one of these, or a table's own from 128. */
 enum {
@@ -29,13 +23,13 @@ enum {
 
 enum {
     TTS_DO_RETURN,
-    TTS_DO_ENTER,   /* remember the state, for one of the five after the next */
-    TTS_DO_TURN,    /* the same, and read backward */
-    TTS_DO_LOOKED,  /* go back to it */
+    TTS_DO_ENTER,   /* save the state */
+    TTS_DO_TURN,    /* save the state, and read backward */
+    TTS_DO_LOOKED,  /* go back to the saved state */
     TTS_DO_PEEKED,  /* go back to its place in the text */
     TTS_DO_MUTED,   /* unsay what was said since */
     TTS_DO_COPIED,  /* say the text that was read since, instead */
-    TTS_DO_SWAP,    /* exchange what was said since the last two */
+    TTS_DO_SWAP,    /* exchange what was said since the last two saves */
     TTS_DO_REJECT,  /* forget the last choice, and fail */
     TTS_DO_ACCEPT,  /* forget the last choice, and return */
     TTS_DO_COMPARE, /* flag which is the greater of the two numbers ahead, a symbol apart */
@@ -63,12 +57,9 @@ enum {
     TTS_DO_SHORTCUT = 128 /* for any instruction, by the header's addresses */
 };
 
-enum {
-    TTS_FLAG_BACKWARD = 1 << 6,
-    TTS_FLAG_INFLECTED = 1 << 7,
-    TTS_FLAG_RISING = 1 << 8,
-    TTS_FLAG_FALLING = 1 << 9
-};
+/* The flags above those that the caller sees. */
+enum { TTS_FLAG_BACKWARD = 64, TTS_FLAG_INFLECTED = 128 };
+enum { TTS_FLAG_RISING = 256, TTS_FLAG_FALLING = 512 };
 enum { TTS_LIST_ANY_CASE = 1, TTS_LIST_PARTIAL = 2, TTS_LIST_SAYS = 4 };
 /* In what is said: what follows belongs to the plain form, to the inflected one, or to both. */
 enum { TTS_FORM_PLAIN = 1, TTS_FORM_INFLECTED, TTS_FORM_BOTH };
@@ -132,11 +123,8 @@ static unsigned tts_decode(tts_matcher_t *m) {
     }
     unsigned before = m->at > m->first ? bytes[-1] : 0;
     m->at++;
-    if (tts_is_visible(code)) {
-        return code;
-    }
-    if (tts_is_space(code)) {
-        return tts_is_space(before) ? TTS_SYMBOL_IGNORED : ' ';
+    if (tts_is_space(code) || tts_is_visible(code)) {
+        return code > ' ' ? code : tts_is_space(before) ? TTS_SYMBOL_IGNORED : ' ';
     }
     if (code >= 0x80) {
         unsigned more = code >= 0xF0 ? 3 : code >= 0xE0 ? 2 : 1;

@@ -80,7 +80,7 @@ class Grammar:
         if name == "rare":
             return arguments[0] if self._rare else NEVER
         if name in ("any_case", "partial"):
-            return _list_with(*arguments, name)
+            return _list_with(arguments[0], name)
         rule = self._rules[name]
         parser = _Parser(self, rule.tokens, dict(zip(rule.parameters, arguments, strict=True)))
         expression = parser.choice()
