@@ -1,13 +1,17 @@
 """`mcu-gen phonemize`."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mcu_gen.cli._common import json_option
 from mcu_gen.cli._text import TextCommand, given_text, text_options
+
+if TYPE_CHECKING:
+    from mcu_gen.text import Frontend, Utterance
 
 
 @click.command(cls=TextCommand)
@@ -21,18 +25,19 @@ from mcu_gen.cli._text import TextCommand, given_text, text_options
 def command(
     text: str | None, file: Path | None, voice: str | None, as_json: bool, **reading: Any
 ) -> None:
-    """Print the ids of TEXT, one utterance a line."""
+    """Print the ids of TEXT, one utterance a line. With no TEXT, read stdin as it arrives."""
     from dataclasses import asdict
 
     from mcu_gen.commands.phonemize import frontend_for
     from mcu_gen.folder import has_builds, open_build
 
-    text = given_text(text, file)
+    is_live = text is None and file is None
+    text = None if is_live else given_text(text, file)
     if voice is None:
         frontend = frontend_for(open_build() if has_builds() else "heart-nano", **reading)
     else:
         frontend = frontend_for(voice, **reading)
-    utterances = frontend.utterances(text)
+    utterances = _as_they_come(frontend) if text is None else frontend.utterances(text)
     if as_json:
         decode = frontend.alphabet.decode
         rows = (asdict(each) | {"phonemes": decode(each.ids)} for each in utterances)
@@ -43,3 +48,12 @@ def command(
     for utterance in utterances:
         if utterance.ids:
             click.echo(" ".join(map(str, utterance.ids)))
+
+
+def _as_they_come(frontend: "Frontend") -> Iterator["Utterance"]:
+    from mcu_gen.cli._stdin import stdin_text
+
+    live = frontend.live()
+    for piece in stdin_text():
+        yield from live.feed(piece)
+    yield from live.flush()

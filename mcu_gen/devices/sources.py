@@ -31,6 +31,11 @@ class HostSource:
         self._engine = Engine(build)
         self.sample_rate = build.manifest.sample_rate
         self.samples = 0  # given so far
+        self._stopped = False
+
+    def stop(self) -> None:
+        """End `perform` for good. Any thread may call this."""
+        self._stopped = True
 
     def check(self, job: Speak) -> None:
         """Refuse an utterance that the voice cannot take."""
@@ -47,12 +52,14 @@ class HostSource:
         """Give the audio of `jobs` to each sink."""
         for job in jobs:
             for block in self._compute(job):
+                if self._stopped:
+                    return
                 _pour(block, sinks)
                 self.samples += len(block)
 
     def _compute(self, job: Job) -> Iterator[Samples]:
         if isinstance(job, Speak):
-            yield from self._engine.stream(job.ids, job.options)
+            yield from self._engine.stream(job.ids, job.options, _BLOCK_SAMPLES)
         elif isinstance(job, Pause):
             for start in range(0, job.samples, _BLOCK_SAMPLES):
                 yield np.zeros(min(_BLOCK_SAMPLES, job.samples - start), np.int16)
@@ -68,6 +75,12 @@ class BoardSource:
         self.sample_rate = self._board.info.sample_rate
         self.samples = 0
 
+    def stop(self) -> None:
+        """End `perform` for good. Any thread may call this."""
+        self._waits = False
+        with suppress(McuGenError):
+            self._board.stop()
+
     def close(self) -> None:
         """Silence the board and free its port."""
         self._connection.close()
@@ -82,7 +95,7 @@ class BoardSource:
             self._run(jobs, sinks, lambda: None)
             return
         unheard = list(jobs)
-        while unheard:
+        while unheard and self._waits:
             try:
                 self._run(unheard.copy(), sinks, lambda: unheard.pop(0))
             except (PortError, NoAnswer) as error:
@@ -100,7 +113,7 @@ class BoardSource:
     def _reconnect(self) -> None:
         before = self._board.info
         self.close()
-        while True:
+        while self._waits:
             with suppress(PortError, NoAnswer):
                 self._board = self._connection.enter_context(self._connect())
                 break
@@ -109,6 +122,9 @@ class BoardSource:
         if (info.voice_digest, info.sample_rate) != (before.voice_digest, before.sample_rate):
             raise McuGenError("The board came back with another voice or rate. Start again.")
         log.info("The board is back.")
+
+
+Source = HostSource | BoardSource
 
 
 def _pour(samples: Samples, sinks: Sequence[Sink]) -> None:

@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 import tracemalloc
 import types
@@ -22,6 +23,7 @@ from numpy.testing import assert_array_equal
 import mcu_gen
 from link_rig import OTHER, SHORT, read_wav, sounding
 from mcu_gen import outputs
+from mcu_gen.commands import live
 from mcu_gen.commands.say import say
 from mcu_gen.devices import sources
 from mcu_gen.errors import McuGenError
@@ -29,7 +31,7 @@ from mcu_gen.host_tools.board import Board
 from mcu_gen.host_tools.ports import PortError, open_port
 from mcu_gen.options import Options
 from mcu_gen.text import Frontend
-from tools import cli
+from tools import HELLO, cli
 
 TEXT = "Hello there. Good night."
 
@@ -89,9 +91,9 @@ def test_ids_for_a_board_need_no_build_but_text_does(rig):
 
 def test_lines_are_spoken_as_they_come_and_a_bad_one_is_skipped(rig, caplog):
     def lines():
-        yield "Hello there."
+        yield "Hello there.\n"
         assert rig.played().any()
-        yield "---"
+        yield "---\n"
         yield "Good night."
 
     say(lines(), rig.build, port=rig.start())
@@ -259,7 +261,7 @@ def test_a_hang_up_while_the_file_is_closed_loses_nothing(rig, empty_folder, mon
 @pytest.mark.parametrize("speech", ["Hi. " + "[pause 60s]" * 1500, [OTHER * 30] * 60], ids=len)
 def test_too_much_for_a_wav_is_refused_before_any_audio(rig, empty_folder, monkeypatch, speech):
     if not isinstance(speech, str):
-        monkeypatch.setattr("mcu_gen.commands.say.MOST_WAV_SAMPLES", 2_000_000)
+        monkeypatch.setattr("mcu_gen.commands.script.MOST_WAV_SAMPLES", 2_000_000)
     monkeypatch.setattr(sources.HostSource, "perform", Mock(side_effect=AssertionError))
     with pytest.raises(McuGenError, match="at most 4 GiB"):
         say(speech, rig.build)
@@ -309,3 +311,58 @@ def test_the_preview_takes_the_builds_g2p(small_build):
     assert (
         mcu_gen.phonemize(text, build) == by_espeak != mcu_gen.phonemize(text, build, g2p="lexicon")
     )
+
+
+CUTTABLE = "It is 21.5°C. Dr. Lee wrote to bob@example.org. <think>No.</think>Bye!\nA new line"
+
+
+def test_text_cut_anywhere_sounds_the_same(small_build):
+    whole = read_wav(say(CUTTABLE, small_build(), out="whole.wav").path)
+    for size in (1, 2, 7):
+        pieces = (CUTTABLE[at : at + size] for at in range(0, len(CUTTABLE), size))
+        assert_array_equal(read_wav(say(pieces, small_build(), out="cut.wav").path), whole)
+
+
+@pytest.mark.parametrize(
+    ("pieces", "lull"),
+    [
+        (["Hello the", "re. Go"], None),
+        (["Hello the", "re."], "SENTENCE_LULL_S"),
+        (["Hello there"], "MESSAGE_LULL_S"),
+    ],
+)
+def test_a_sentence_is_spoken_with_no_newline(small_build, monkeypatch, pieces, lull):
+    heard = threading.Event()
+    monkeypatch.setattr(
+        "mcu_gen.commands.say.speaker", lambda _: nullcontext(lambda _: heard.set())
+    )
+    for name in ("SENTENCE_LULL_S", "MESSAGE_LULL_S"):
+        monkeypatch.setattr(live, name, 0 if name == lull else 600)
+
+    def tokens():
+        yield from pieces
+        assert heard.wait(60)
+
+    say(tokens(), small_build(), play=True)
+
+
+def test_a_lull_within_a_number_changes_nothing(small_build, monkeypatch):
+    monkeypatch.setattr(live, "SENTENCE_LULL_S", 0)
+
+    def tokens():
+        for piece in ("It", " is 21.", "5 for Dr.", " Lee."):
+            yield piece
+            time.sleep(0.05)
+
+    expected = read_wav(say("It is 21.5 for Dr. Lee.", small_build()).path)
+    assert_array_equal(read_wav(say(tokens(), small_build()).path), expected)
+
+
+def test_phonemize_reads_a_pipe_as_it_comes():
+    command = [sys.executable, "-c", "from mcu_gen.cli import main; main()", "phonemize"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen([*command, "--voice", "starter"], **pipes) as process:
+        process.stdin.write("Hello, world! It is 3°".encode()[:-1])
+        assert tuple(map(int, process.stdout.readline().split())) == HELLO
+        rest = process.communicate("°C.".encode()[1:])[0]
+    assert tuple(map(int, rest.split())) == mcu_gen.phonemize("It is 3°C.", "starter")[0].ids
