@@ -24,6 +24,7 @@ def layer_snrs(
         if op.name not in traced:
             return expected
         layer, values = traced[op.name]
+        values = values[:, : op.channels]  # a build of format 1 also computes silent bins
         if values.shape != expected.shape:
             snrs[layer["name"]] = 0.0
             return expected
