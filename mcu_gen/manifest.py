@@ -80,6 +80,23 @@ class Loudness(TypedDict):
     lufs_at_volume: float
 
 
+class Difference(TypedDict):
+    """How far a compressed voice is from the original, given the same durations and noise."""
+
+    mel_error_db: float  # RMS, over all sentences
+    worst_mel_error_db: float  # in one sentence
+    worst_frame_snr_db: float  # the median frame of the worst sentence
+    duration_error_frames: float  # RMS, of the durations that each would choose, before rounding
+
+
+class CompressionRecord(TypedDict):
+    """What was done to fit the voice into too little flash."""
+
+    limit_bytes: int
+    bits_a_weight: float  # in the dense layers, on average
+    difference: Difference
+
+
 class CheckSentence(TypedDict):
     """A sentence that `verify` speaks. A vocoder gets the starter voice's rendering of the ids."""
 
@@ -135,6 +152,8 @@ class Manifest:
     phrase_words: dict[str, str] = field(default_factory=dict)  # as spoken, with sample values
     text: TextRecord | None = None
     ram: int | None = None  # the --ram option
+    flash: int | None = None  # the --flash option
+    compression: CompressionRecord | None = None  # None if the voice is exact
     g2p: str = "lexicon"
     pronunciations: dict[str, str] = field(default_factory=dict)
     accept_inaccurate: bool = False  # the option that builds a voice which misses pass marks

@@ -29,13 +29,18 @@ _LICENCE_NOTES = {
 )
 @click.option("--out", metavar="DIR", type=Path, help="Where to write.  [default: build/T]")
 @click.option("--ram", metavar="SIZE", help="The most RAM for the arena and stack, such as 20K.")
+@click.option(
+    "--flash",
+    metavar="SIZE",
+    help="The most flash for all of src/. A larger voice is compressed.  [default: a board's own]",
+)
 @click.option("--rate", metavar="HZ", type=int, help="The sample rate.  [default: the voice's own]")
 @click.option("--prefix", metavar="P", default="tts", show_default=True, help="Of every C name.")
 @click.option(
     "--text",
     metavar="all|SIZE|none",
     help="The most flash for reading text on the board.  "
-    "[default: what fits a board; none for a bare core]",
+    "[default: what fits a board; none for a bare core, or with --flash]",
 )
 @click.option("--phrases", metavar="FILE", type=Path, help="A CSV of phrases to compile in.")
 @g2p_option
@@ -61,7 +66,7 @@ def command(pairs: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
 def _facts(built: "Build") -> dict[str, Any]:
     names = "build_id target voice_name voice_licence arena_bytes weight_bytes accuracy estimates"
-    names += " sample_rate loudness"
+    names += " sample_rate loudness compression"
     facts = {name: getattr(built.manifest, name) for name in names.split()}
     program, text = built.manifest.program, built.manifest.text
     return {
@@ -86,7 +91,9 @@ def _print_summary(built: "Build") -> None:
         "RAM": f"{manifest.arena_bytes:,} bytes of arena, at most {estimates['stack_bytes']:,} "
         "of stack once optimised, no statics",
         "Accuracy": f"median frame SNR {accuracy['worst_frame_snr_db']} dB in the worst sentence, "
-        "against the float reference (measured)",
+        f"against the {'compressed float voice' if manifest.compression else 'float reference'} "
+        "(measured)",
+        "Weights": _compression(built),
         "Sound": _sound(built),
         "Widened": ", ".join(manifest.program["widened"]),
         "Adapted": "\n".join(manifest.program.get("adaptations", [])),
@@ -97,6 +104,22 @@ def _print_summary(built: "Build") -> None:
     for label, text in rows.items():
         if text:
             click.echo(f"{label:9}" + text.replace("\n", f"\n{'':9}"))
+
+
+def _compression(built: "Build") -> str:
+    from mcu_gen.compiler.difference import describe
+
+    manifest, record = built.manifest, built.manifest.compression
+    if not record:
+        return ""
+    limit = record["limit_bytes"]
+    bound = (
+        f"--flash {limit}" if limit == manifest.flash else f"{manifest.target}'s {limit:,} bytes"
+    )
+    return (
+        f"compressed to {record['bits_a_weight']} bits each, as the exact voice is too large for "
+        f"{bound}.\n{describe(record['difference'])}"
+    )
 
 
 def _text(built: "Build") -> str:

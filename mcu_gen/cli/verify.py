@@ -60,6 +60,7 @@ def _facts(report: "Verification") -> dict[str, Any]:
         "passed": report.passed,
         "failures": report.failures,
         "accepted": report.accepted,
+        "compression": report.difference,
         "edited_firmware": report.edited_firmware,
         **report.summary,
         "sentences": [
@@ -98,6 +99,8 @@ def _print_report(report: "Verification") -> None:
     )
     if summary["tokens"]:
         click.echo(f"{summary['other_durations']} of {summary['tokens']} durations differ.")
+    if report.difference:
+        click.echo(report.compression_note)
     if report.board:
         click.echo(_board_speed(report.board))
     if report.passed and report.accepted:

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from mcu_gen import __version__
 from mcu_gen.blas import one_blas_thread
+from mcu_gen.commands.ladder import Ladder
 from mcu_gen.commands.phonemize import read_words
 from mcu_gen.commands.reading import Fitted, ReadingOptions
-from mcu_gen.compiler.model import Compiler, Model
+from mcu_gen.compiler import compressed_weights
+from mcu_gen.compiler.model import Model
 from mcu_gen.compiler.resampling import RATES
 from mcu_gen.compiler.schedule import Extras
 from mcu_gen.emit.ecosystems import library_files
@@ -25,7 +27,7 @@ from mcu_gen.emit.writer import trial_build, write_build
 from mcu_gen.errors import McuGenError
 from mcu_gen.folder import BUILDS, Build
 from mcu_gen.harness.engine import Engine
-from mcu_gen.manifest import CheckSentence, Manifest
+from mcu_gen.manifest import CheckSentence, CompressionRecord, Manifest
 from mcu_gen.storage import claim_free_name, writing_to
 from mcu_gen.targets import Target, find_target
 from mcu_gen.targets.settings import resolve_settings
@@ -46,6 +48,7 @@ class _Request:
     voice: Voice
     target: Target
     ram: int | None
+    flash: int | None
     rate: int
     prefix: str
     settings: dict[str, str]
@@ -72,6 +75,7 @@ def build(
     out: str | Path | None = None,
     *,
     ram: int | str | None = None,
+    flash: int | str | None = None,
     rate: int | None = None,
     prefix: str = "tts",
     text: int | str | None = None,
@@ -83,7 +87,8 @@ def build(
 ) -> Build:
     """Quantize a voice, emit its C and firmware, check it on the host, and write it to `out`.
 
-    `ram` bounds the arena plus the stack, in bytes or as "20K". `rate` is the sample rate in Hz, by
+    `ram` bounds the arena plus the stack, in bytes or as "20K". `flash` bounds all of src/: a voice
+    that is too large for it, or for the board, is compressed. `rate` is the sample rate in Hz, by
     default the voice's own. `text` bounds the flash for reading text: "all", a size or "none".
     `phrases` is a CSV file to compile in. Both are read with `g2p` and `pronunciations`. `settings`
     are a board's pins and audio output. A build that fails leaves `out`, by default
@@ -96,12 +101,14 @@ def build(
     rate = _checked_rate(rate, voice)
     resolved = resolve_settings(board, settings, rate)
     g2p, words = g2p or "lexicon", read_words(pronunciations)
+    text = "none" if text is None and flash is not None else text
     reading = ReadingOptions(voice.config, board, prefix, _parse_text(text), phrases, g2p, words)
     sentences = check_sentences(voice.config, reading.least.phrase_checks)
     request = _Request(
         voice,
         board,
         budget,
+        _parse_size(flash),
         rate,
         prefix,
         resolved,
@@ -130,13 +137,21 @@ def build(
 
 def _most_accurate(request: _Request) -> tuple[_Attempt, str]:
     """Return the first rung that meets the marks, or else the best and what ended the climb."""
-    compiler = Compiler(request.voice, request.rate)
-    _fit(request, compiler.sketch())  # refuses before the long work
+    ladder = Ladder(request.voice, request.rate, request.target, request.flash)
+
+    def size_of(model: Model) -> int:
+        return request.reading.fit(model, request.ram, Extras(request.rate))[3].flash_bytes
+
+    # Refuse before the long work, if compressing cannot help.
+    _fit(request, ladder.sketch, check_flash=ladder.is_hopeless(size_of))
     attempts: list[_Attempt] = []
     limit = ""
-    for model in compiler.models():
+    models = ladder.models(size_of, request.sentences)
+    while True:
         try:
-            manifest, files = _emit(request, model)
+            if (model := next(models, None)) is None:
+                break
+            manifest, files = _emit(request, model, ladder.limit)
         except McuGenError as error:
             if not attempts:
                 raise
@@ -162,9 +177,10 @@ def _refusal(attempt: _Attempt, limit: str, folder: Path) -> McuGenError:
     )
 
 
-def _fit(request: _Request, model: Model) -> Fitted:
+def _fit(request: _Request, model: Model, check_flash: bool = True) -> Fitted:
     text, plan, constants, cost = request.reading.fit(model, request.ram, Extras(request.rate))
-    if shortfall := cost.shortfall(request.target):
+    target = request.target if check_flash else replace(request.target, flash_bytes=None)
+    if shortfall := cost.shortfall(target):
         raise McuGenError(
             f"{request.voice.name} needs {shortfall}. "
             + (
@@ -177,11 +193,19 @@ def _fit(request: _Request, model: Model) -> Fitted:
     return text, plan, constants, cost
 
 
-def _emit(request: _Request, model: Model) -> tuple[Manifest, Files]:
+def _emit(request: _Request, model: Model, limit: int | None) -> tuple[Manifest, Files]:
     voice, target = request.voice, request.target
     text, plan, constants, cost = _fit(request, model)
     files = source_files(model, plan, constants, voice.digest, request.prefix)
     files |= text.files
+    compression = None
+    if model.compression and limit:
+        files[compressed_weights.FILE] = model.compression.weights
+        compression = CompressionRecord(
+            limit_bytes=limit,
+            bits_a_weight=model.compression.bits_a_weight,
+            difference=model.compression.difference,
+        )
     manifest = Manifest(
         generator=__version__,
         build_id=_build_id({}),
@@ -200,6 +224,8 @@ def _emit(request: _Request, model: Model) -> tuple[Manifest, Files]:
         text=text.record,
         program=describe_program(model, plan, constants),
         ram=request.ram,
+        flash=request.flash,
+        compression=compression,
         g2p=request.g2p,
         pronunciations=request.pronunciations,
         accept_inaccurate=request.accept_inaccurate,

@@ -30,7 +30,15 @@ def verify(
     if board and (differing := sum(not utterance.passed for utterance in board.utterances)):
         failures.append(f"The board differs from the host in {differing} sentences.")
     edited = build.edited("firmware")
-    return Verification(host.sentences, host.layer_snrs, failures, host.accepted, board, edited)
+    return Verification(
+        host.sentences,
+        host.layer_snrs,
+        failures,
+        host.accepted,
+        board,
+        edited,
+        difference=host.difference,
+    )
 
 
 def _check_board(

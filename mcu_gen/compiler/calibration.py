@@ -93,9 +93,13 @@ def calibrate(
 
 def sample_inputs(op: Dense, x: Floats) -> Floats:
     """Return what `op` multiplies its rows by, for evenly spaced columns of its input `x`."""
+    return np.hstack([sample_columns(tap) for tap in reference.taps(op, x)])
+
+
+def sample_columns(x: Floats) -> Floats:
+    """Return evenly spaced columns of `x`."""
     # An odd step visits every phase of an upsampled signal.
-    step = len(x) // _MOST_COLUMNS | 1
-    return np.hstack([tap[::step] for tap in reference.taps(op, x)])
+    return x[:: len(x) // _MOST_COLUMNS | 1]
 
 
 def _rounded_up(values: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from mcu_gen.compiler.widening import choose_narrow
 from mcu_gen.errors import McuGenError
 from mcu_gen.graph.families import build_graph
 from mcu_gen.graph.ops import Dense, Embed, Graph, Op
+from mcu_gen.manifest import Difference
 from mcu_gen.progress import progress
 from mcu_gen.voices import Voice
 
@@ -25,7 +27,16 @@ _FIRST_TRIAL, _TRIAL_EVERY = 2, 5
 # Calibration holds a square matrix of this size.
 _DEEPEST = 8192
 # For a voice that is very sensitive to rounding, and for one with rare large values.
-_FINEST, _ROOMIEST = replace(FINE, headroom=1.2), replace(FINE, headroom=3.0)
+FINEST, _ROOMIEST = replace(FINE, headroom=1.2), replace(FINE, headroom=3.0)
+
+
+@dataclass(frozen=True)
+class Compression:
+    """What a model stands for, if that is no longer the voice as it was given."""
+
+    weights: bytes  # see compressed_weights.py
+    bits_a_weight: float
+    difference: Difference  # from the voice as it was given
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,7 @@ class Model:
     tables: dict[str, Table]
     tokens_per_frame: float  # in ordinary speech
     adaptations: list[str] = field(default_factory=list)  # what this voice needed, in a phrase each
+    compression: Compression | None = None
 
     def columns_per_second(self, stage: str) -> float:
         """How many tokens or frames a stage takes for a second of audio."""
@@ -60,24 +72,31 @@ class Compiler:
     """Quantizes one voice, for output at `rate` or else at the voice's own."""
 
     def __init__(self, voice: Voice, rate: int | None = None) -> None:
-        self._graph = build_graph(voice, rate)
-        for op in self._graph:
+        self.graph = build_graph(voice, rate)
+        for op in self.graph:
             if isinstance(op, Dense) and op.weight[0].size > _DEEPEST:
                 raise McuGenError(
                     f"{op.name} has {op.weight[0].size:,} weights a row, and the limit is "
                     f"{_DEEPEST:,}. Use a narrower voice."
                 )
-        self._tables = runtime_tables(self._graph)
-        self._ordinary, self._extreme = calibration_stimuli(voice, self._graph)
+        self._tables = runtime_tables(self.graph)
+        self._ordinary, extreme = calibration_stimuli(voice, self.graph)
+        self.stimuli = self._ordinary + extreme
+        self.held_out = self._ordinary[_FIRST_TRIAL::_TRIAL_EVERY]
+
+    @cached_property
+    def adapted(self) -> Adapted:
+        """The voice calibrated, with the remedies that it needs."""
+        return adapt(self.graph, self.stimuli, self.held_out)
 
     def sketch(self) -> Model:
         """Return, quickly, a model that is good only for its sizes. It spends nothing extra."""
-        plain = Adapted(self._graph, calibrate(self._graph, self._ordinary[:1]), [])
+        plain = Adapted(self.graph, calibrate(self.graph, self._ordinary[:1]), [])
         narrow: dict[Op, Rounded] = {
-            op: round_weights(Rounding(op, 8)) for op in _off_grid(self._graph)
+            op: round_weights(Rounding(op, 8)) for op in _off_grid(self.graph)
         }
         try:
-            return self._model(plain, narrow)
+            return self.model(plain, narrow)
         except McuGenError:  # its outliers are too large to quantize at all without remedies
             return next(self.models())
 
@@ -88,9 +107,7 @@ class Compiler:
         weights; then the scales get finer; then every remedy for outliers is used; and last, the
         headroom is doubled.
         """
-        stimuli = self._ordinary + self._extreme
-        held_out = self._ordinary[_FIRST_TRIAL::_TRIAL_EVERY]
-        adapted = adapt(self._graph, stimuli, held_out)
+        adapted = self.adapted
         rounded: dict[Op, Rounded] = {
             op: round_layer(
                 Rounding(op, 8, adapted.calibration.moments[op]), adapted.formats[op.inputs[0]]
@@ -98,14 +115,15 @@ class Compiler:
             for op in progress(_off_grid(adapted.graph), "Rounding")
         }
         for narrow in choose_narrow(rounded, adapted.trials):
-            yield self._model(adapted, {op: rounded[op] for op in narrow})
-        yield self._model(replace(adapted, precision=_FINEST), {})
-        thorough = adapt(self._graph, stimuli, held_out, everywhere=True)
-        for precision in _FINEST, _ROOMIEST:
+            yield self.model(adapted, {op: rounded[op] for op in narrow})
+        yield self.model(replace(adapted, precision=FINEST), {})
+        thorough = adapt(self.graph, self.stimuli, self.held_out, everywhere=True)
+        for precision in FINEST, _ROOMIEST:
             with suppress(McuGenError):  # coarser inputs may be too much for a fixed format
-                yield self._model(replace(thorough, precision=precision), {})
+                yield self.model(replace(thorough, precision=precision), {})
 
-    def _model(self, adapted: Adapted, narrow: Mapping[Op, Rounded]) -> Model:
+    def model(self, adapted: Adapted, narrow: Mapping[Op, Rounded]) -> Model:
+        """Quantize with these formats, and with the weights in `narrow` as they are rounded."""
         frames = sum(int(stimulus.durations.sum()) for stimulus in self._ordinary)
         tokens = sum(len(stimulus.ids) for stimulus in self._ordinary)
         stages = quantize(adapted.graph, adapted.calibration, adapted.formats, narrow)

@@ -51,7 +51,9 @@ def pack_constants(plan: Plan) -> Constants:
                 tables[table] = append(step, "weights16", layer.weights, ALIGNMENT)
             constants.weights[layer] = tables[table]
         elif layer.packed_bits:
-            words = pack_bits(_weights(step, plan.kernels), layer.packed_bits)
+            words = pack_bits(
+                _weights(step, plan.kernels), step.runs * step.run_length, layer.packed_bits
+            )
             constants.weights[layer] = append(step, "packed", words)
         elif layer.weights is not None:
             name = "weights16" if layer.wide else "weights8"

@@ -40,7 +40,7 @@ class Layer:
     # A convolution's [rows, taps, channels], a table, or a norm's list of outlier channels.
     weights: Ints | None = None
     wide: bool = True  # the weights are int16
-    packed_bits: int = 0  # dense: how many top bits of its int8 weights are stored, if not all
+    packed_bits: tuple[int, ...] = ()  # dense: the bits stored for each band of rows, if under 8
     rounded: Rounded | None = None  # where a convolution's weights came from
     multipliers: Ints | None = None
     biases: Ints | None = None
@@ -194,14 +194,13 @@ class _Quantizer:
 
         def attempt(rounded: Rounded) -> tuple[Layer, Rescaling] | None:
             sums = Sums(rounded.steps * source.scale, rounded.bias, rounded.largest_sums)
-            bits = rounded.rounding.bits
             filled = replace(
                 layer,
                 convolution=op,
                 rounded=rounded,
                 weights=rounded.codes,
                 wide=rounded.wide or layer.kind == "depthwise",
-                packed_bits=bits if bits < 8 else 0,
+                packed_bits=rounded.rounding.packed_bits,
             )
             return self._rescaled(filled, op, sums)
 
@@ -213,7 +212,7 @@ class _Quantizer:
             # The units of a folded layer's input are final only now.
             rounded = round_layer(rounding, source)
         result = attempt(rounded)
-        if result and result[0].error > TOLERANCE and rounding.bits >= 8:
+        if result and result[0].error > TOLERANCE and not rounding.packed_bits:
             # Some rows have coarse multipliers. Choose int16 steps that make those exact.
             off_grid = replace(rounding.op, grid=None) if isinstance(rounding.op, ops.Dense) else op
             rounding = replace(rounding, op=off_grid, bits=16)

@@ -54,11 +54,23 @@ class Split:
         residual, source = copies[self.block.inputs[0]], copies[self.first.inputs[0]]
         small = self._branch(source, ~self.large, "small")
         if self.drops:
-            return replace(self.block, inputs=(residual, replace(small, name=self.second.name)))
+            return replace(self.block, inputs=(residual, small))
         # The bias may be there to cancel a large constant unit, so the two stay together.
         small = replace(small, bias=np.zeros_like(small.bias))
         partial = replace(self.block, name=f"{self.block.name}.small", inputs=(residual, small))
         return replace(self.block, inputs=(partial, self._branch(source, self.large, "large")))
+
+    def merge(self, layers: dict[str, tuple[Floats, Floats]]) -> None:
+        """Replace the weights and biases of the layers that `apply` made by those of the two."""
+        first, second = self.first.name, self.second.name
+        rows, biases = self.first.weight.copy(), self.first.bias.copy()
+        columns, bias = np.zeros_like(self.second.weight), np.zeros_like(self.second.bias)
+        branches = {"small": ~self.large} | ({} if self.drops else {"large": self.large})
+        for suffix, units in branches.items():
+            rows[units], biases[units] = layers.pop(f"{first}.{suffix}")
+            columns[:, :, units], part = layers.pop(f"{second}.{suffix}")
+            bias += part
+        layers |= {first: (rows, biases), second: (columns, bias)}
 
     def _branch(self, source: Op, units: Mask, suffix: str) -> ops.Dense:
         first = select_rows(self.first, f"{self.first.name}.{suffix}", units)

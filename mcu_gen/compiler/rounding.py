@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mcu_gen.compiler.bit_packing import BAND_ROWS
 from mcu_gen.compiler.calibration import Moments
 from mcu_gen.graph.ops import Convolution, Dense, Floats
 from mcu_gen.graph.reference import Ints
@@ -18,6 +19,9 @@ _BLOCK = 64
 _CLIPPINGS = np.linspace(1.1, 0.5, 13)
 _CLIPPING_WEIGHT = 1.5
 
+# 16, 8, or fewer at the top of an int8. A tuple gives them for each band of rows.
+Bits = int | tuple[int, ...]
+
 
 @dataclass(frozen=True)
 class Rounding:
@@ -27,8 +31,14 @@ class Rounding:
     """
 
     op: Convolution
-    bits: int  # 16, 8, or fewer at the top of an int8
+    bits: Bits
     moments: Moments | None = None
+
+    @property
+    def packed_bits(self) -> tuple[int, ...]:
+        """The bits of each band of rows, if any has under 8. A single one holds for all."""
+        bits = self.bits if isinstance(self.bits, tuple) else (self.bits,)
+        return bits if min(bits) < 8 else ()
 
 
 @dataclass(frozen=True)
@@ -64,23 +74,20 @@ def round_weights(
     Weights on a grid keep its steps, and stay exact even if whole `units` take them past int8.
     Input channels may differ in the `units` of their codes, and in the `limits` of those codes.
     """
-    op, bits, moments = rounding.op, rounding.bits, rounding.moments
+    op, moments, packed = rounding.op, rounding.moments, bool(rounding.packed_bits)
     weight = (op.weight * units).reshape(len(op.weight), -1)
     reach = np.broadcast_to(limits, op.weight.shape[1:]).ravel()
-    top, spacing = 2 ** (bits - 1) - 1, 2 ** max(8 - bits, 0)
+    bits = np.resize(np.repeat(rounding.bits, BAND_ROWS), len(weight))
+    # Codes are `spacing` times a level. With so few levels, the most negative one counts too.
+    top, spacing = 2 ** (bits - 1) - 1, 2 ** np.maximum(8 - bits, 0)
+    bottom = -top - packed
     if moments:
         unit = np.broadcast_to(units, op.weight.shape[1:]).ravel()
         mean = moments.mean / unit
         feedback = ErrorFeedback(moments.covariance / np.outer(unit, unit))
 
-    def to_codes(levels: Floats) -> Floats:
-        """The nearest multiples of `spacing`. With so few of them, the most negative counts too."""
-        if not moments:
-            return np.rint(levels) if bits >= 8 else spacing * _clipped(levels / spacing, top)
-        return spacing * feedback.round(levels / spacing, -top - (bits < 8), top)
-
-    if bits < 8:
-        steps = _clipping_steps(weight, top) / spacing
+    if packed:
+        steps = _clipping_steps(weight, top[:, None]) / spacing
     elif steps is None and isinstance(op, Dense):
         steps = op.grid
     if steps is None:
@@ -90,7 +97,12 @@ def round_weights(
     codes = np.zeros(weight.shape, np.int64)
     rows = np.flatnonzero(steps)
     while rows.size:
-        codes[rows] = to_codes(weight[rows] / steps[rows, None])
+        levels = weight[rows] / (steps * spacing)[rows, None]
+        if moments:
+            levels = feedback.round(levels, bottom[rows], top[rows])
+        elif packed:
+            levels = np.clip(levels, bottom[rows, None], top[rows, None])
+        codes[rows] = np.rint(levels) * spacing[rows, None]
         # Rows whose sums could overflow are rounded again, in larger steps.
         excess = np.abs(codes[rows]) @ reach / LARGEST_SUM
         rows = rows[excess > 1]
@@ -101,11 +113,7 @@ def round_weights(
     return Rounded(rounding, codes.reshape(op.weight.shape), steps, units, bias, largest)
 
 
-def _clipped(levels: Floats, top: int) -> Floats:
-    return np.clip(np.rint(levels), -top - 1, top)
-
-
-def _clipping_steps(weight: Floats, top: int) -> Floats:
+def _clipping_steps(weight: Floats, top: Ints) -> Floats:
     """Each row's step of least squared error, which may clip its largest weights.
 
     A step is negative where that lets the largest weight have the one spare negative level.
@@ -135,8 +143,8 @@ class ErrorFeedback:
         # How much of each input's error each later input takes.
         self._shares = factor / np.diag(factor)[:, None]
 
-    def round(self, levels: Floats, lowest: int, highest: int) -> Floats:
-        """Return whole numbers for `levels`, which is [rows, inputs]."""
+    def round(self, levels: Floats, lowest: Ints, highest: Ints) -> Floats:
+        """Return whole numbers for `levels`, which is [rows, inputs], within each row's limits."""
         columns = np.array(levels[:, self._order].T, order="C")
         errors = np.zeros_like(columns)
         for start in range(0, len(columns), _BLOCK):

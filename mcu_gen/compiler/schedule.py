@@ -200,8 +200,8 @@ def _constant_buffers(plan: Plan) -> dict[str, Buffer]:
         size = plan.unpacked_weights + 2 * GROUP + ALIGNMENT
         buffers["unpacked"] = Buffer("unpacked weights", "workspace", size, 0, last)
     rescaled = [step for step in plan.steps if step.layer.bias_shift is not None]
-    # Beside vector kernels, widening the biases would take a noticeable share of the time.
-    if rescaled and kernels.costs.per_product > 0.5:
+    # Widening the biases takes about 1% of the time, so it is only for where flash is short.
+    if rescaled and (kernels.small_biases or plan.unpacked_weights):
         rows = (kernels.block_rows if s.layer.kind == "dense" else s.stride for s in rescaled)
         buffers["biases"] = Buffer("widened biases", "workspace", 4 * max(rows), 0, last)
     return buffers

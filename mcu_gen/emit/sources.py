@@ -10,7 +10,7 @@ import numpy as np
 
 from mcu_gen import __version__, options
 from mcu_gen.compiler.arena import ALIGNMENT
-from mcu_gen.compiler.bit_packing import GROUP
+from mcu_gen.compiler.bit_packing import BAND_ROWS
 from mcu_gen.compiler.cost import has_narrow_records
 from mcu_gen.compiler.formats import DURATION_OFFSET, LOG_ONE, MEL_ONE
 from mcu_gen.compiler.model import Model
@@ -101,7 +101,7 @@ def _defines(model: Model, plan: Plan) -> dict[str, int]:
         "QUEUE_SAMPLES": plan.output.queue_samples,
         "RESAMPLES": int(plan.output.filter is not None),
         "WINDOW_SAMPLES": plan.output.window_samples,
-        "PACKED_GROUP": GROUP if plan.unpacked_weights else 0,
+        "BAND_ROWS": BAND_ROWS,
         "UNPACKED_WEIGHTS": plan.unpacked_weights,
         "NORM_FACTORS": int(any(norm.weights is not None for norm in norms)),
     }
@@ -160,7 +160,7 @@ def _details(step: Step) -> dict[str, int]:
             "run_stride": step.run_stride,
             "other_gain": layer.other_gain,
             "upsample": step.upsample,
-            "packed_bits": layer.packed_bits,
+            "packed": int(bool(layer.packed_bits)),
             "wide": int(layer.wide),
             "wraps": int(layer.format.wraps),
         },

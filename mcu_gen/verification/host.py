@@ -11,11 +11,11 @@ from mcu_gen import format_1
 from mcu_gen.blas import one_blas_thread
 from mcu_gen.compiler import sentences
 from mcu_gen.compiler.corpus import sentence_ids, spoken_mels
+from mcu_gen.compiler.difference import missed_marks
 from mcu_gen.compiler.resampling import exact_resample
 from mcu_gen.errors import McuGenError, listing
 from mcu_gen.folder import Build
 from mcu_gen.graph import accuracy, reference
-from mcu_gen.graph.families import build_graph
 from mcu_gen.graph.ops import Graph
 from mcu_gen.graph.reference import Stimulus
 from mcu_gen.harness.engine import Engine, Samples, checksum, mel_codes
@@ -25,6 +25,7 @@ from mcu_gen.manifest import CheckSentence, Manifest, PhraseCheck
 from mcu_gen.mel import log_mel, read_wav
 from mcu_gen.progress import progress
 from mcu_gen.verification import marks
+from mcu_gen.verification.compressed import built_graph, measure_compression
 from mcu_gen.verification.drift import first_drift, layer_snrs, least_accurate
 from mcu_gen.verification.rate import frame_samples, image_db, passband
 from mcu_gen.verification.result import HostCheck, Sentence
@@ -44,7 +45,7 @@ def verify_on_host(build: Build, wav: str | Path | None = None) -> HostCheck:
         raise McuGenError(f"{build.voice} is not the voice that was built. Build again.")
     failures = list(_edits(build))
     try:
-        graph, engine = build_graph(voice), Engine(build)
+        graph, engine = built_graph(build, voice), Engine(build)
     except McuGenError as error:
         raise McuGenError(" ".join([*failures, str(error)])) from error
     results = [
@@ -54,7 +55,7 @@ def verify_on_host(build: Build, wav: str | Path | None = None) -> HostCheck:
     probe = results[_PROBE].stimulus
     codes = engine.trace(lambda: _run(engine, probe))
     snrs = layer_snrs(
-        build_graph(voice, manifest.sample_rate), probe, manifest.program["layers"], codes
+        built_graph(build, voice, manifest.sample_rate), probe, manifest.program["layers"], codes
     )
 
     missed = list(marks.missed(results, waveform=not graph.synthesis))
@@ -62,7 +63,10 @@ def verify_on_host(build: Build, wav: str | Path | None = None) -> HostCheck:
     faults = [*marks.faults(results, manifest.checksums), *([] if accepted else missed)]
     if (drift := first_drift(snrs, manifest.layer_snrs)) or faults:
         faults.append(drift or least_accurate(snrs))
-    return HostCheck(results, snrs, [*failures, *_reading_faults(build), *faults], accepted)
+    if difference := measure_compression(build, voice):
+        faults += missed_marks(difference)
+    failures += [*_reading_faults(build), *faults]
+    return HostCheck(results, snrs, failures, accepted, difference=difference)
 
 
 def warn_of_departures(build: Build, check: HostCheck) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
+from mcu_gen.compiler.difference import describe
 from mcu_gen.graph.ops import Floats
 from mcu_gen.graph.reference import Stimulus
 from mcu_gen.harness.engine import Samples
-from mcu_gen.manifest import Accuracy
+from mcu_gen.manifest import Accuracy, Difference
 from mcu_gen.verification.board import BoardCheck
 
 
@@ -45,6 +46,8 @@ class HostCheck:
     layer_snrs: dict[str, float]
     failures: list[str]
     accepted: list[str]  # the pass marks that it misses, if it was built to accept that
+    # From the original, if the voice was compressed. `sentences` are then against that voice.
+    difference: Difference | None = field(default=None, kw_only=True)
 
     @property
     def passed(self) -> bool:
@@ -56,6 +59,12 @@ class HostCheck:
         """What to tell whoever uses a build that misses pass marks. Empty for any other."""
         missed = " ".join(self.accepted)
         return missed and f"Built with --accept-inaccurate, and below the pass marks. {missed}"
+
+    @property
+    def compression_note(self) -> str:
+        """What to tell whoever uses a compressed voice. Empty for any other."""
+        note = "The voice is compressed, and the C is compared with the compressed float voice."
+        return f"{note} {describe(self.difference)}" if self.difference else ""
 
     @property
     def summary(self) -> Accuracy:

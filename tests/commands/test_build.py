@@ -57,7 +57,7 @@ def test_bad_options_get_one_message_and_write_nothing(tmp_path, arguments, mess
 def test_a_voice_that_does_not_fit_is_refused_with_the_shortfall(tmp_path):
     voice = synthetic.nano_voice(1, dim=160, pw_hidden=500)
     with pytest.raises(mcu_gen.McuGenError, match=r"bytes of flash.*: [\d,]+ short"):
-        mcu_gen.build("nucleo-f411re", voice, tmp_path)
+        mcu_gen.build("blackpill-f401cc", voice, tmp_path)
     fits = {fit.target: fit for fit in mcu_gen.inspect(voice).targets}
     assert "short" in fits["nucleo-f411re"].shortfall
     assert [fits[name].real_time for name in ("pico", "pico2", "cortex-m7")] == [False, True, None]

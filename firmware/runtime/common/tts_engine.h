@@ -122,11 +122,11 @@ TTS_INLINE bool tts_pay(tts_t *engine, int32_t cost) {
     return tts_afford(engine, 1, cost, 1) != 0;
 }
 
-#if TTS_PACKED_GROUP
-/* tts_unpack.c: unpacks the whole groups that hold `count` weights from `first` on into `buffer`.
- * Returns where the first of those weights is. */
-const void *tts_unpack(uint32_t *buffer, const uint32_t *packed, int32_t bits, uint32_t first,
-                       uint32_t count);
+#if TTS_UNPACKED_WEIGHTS
+/* tts_unpack.c: unpacks `rows` rows from `row` on, all within one band of the packed `layer`.
+ * Returns where they begin in `buffer`, which needs room for 64 more weights. */
+const void *tts_unpack(uint32_t *buffer, const uint32_t *layer, uint32_t row, uint32_t rows,
+                       uint32_t depth);
 #endif
 
 /* tts_operators.c: works on the layer's columns from `first` up to `end`, and returns whether they

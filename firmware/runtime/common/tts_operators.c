@@ -15,13 +15,8 @@ static const int16_t *tts_other_column(tts_t *engine, const tts_layer_t *layer, 
 TTS_INLINE const int32_t *tts_find_biases(tts_t *engine, const tts_layer_t *layer, int32_t row,
                                           int32_t count) {
 #ifdef TTS_BIASES_OFFSET
-    int32_t *const biases = tts_at(engine, TTS_BIASES_OFFSET), *to = biases;
-    const int16_t *from = tts_biases + layer->rows + row;
-    const int32_t unit = (int32_t)1 << layer->bias_shift;
-    do { /* rows come in even numbers */
-        *to++ = *from++ * unit;
-        *to++ = *from++ * unit;
-    } while (to != biases + count);
+    int32_t *biases = tts_at(engine, TTS_BIASES_OFFSET);
+    tts_standardize(biases, tts_biases + layer->rows + row, count, 1U << layer->bias_shift, 0);
     return biases;
 #else
     (void)engine;
@@ -43,26 +38,26 @@ TTS_INLINE tts_rescale_t tts_column_job(tts_t *engine, const tts_layer_t *layer)
     return job;
 }
 
-#define TTS_IS_PACKED(layer) (TTS_PACKED_GROUP && (layer)->as.dense.packed_bits)
+#define TTS_IS_PACKED(layer) (TTS_UNPACKED_WEIGHTS && (layer)->as.dense.packed)
 
-/* How many rows of `depth` weights one product may take. */
-TTS_INLINE int32_t tts_most_rows(const tts_layer_t *layer, int32_t depth) {
+/* How many rows one product may take, from `row` on. */
+TTS_INLINE int32_t tts_most_rows(const tts_layer_t *layer, int32_t row, int32_t depth) {
     if (!TTS_IS_PACKED(layer)) {
         return TTS_BLOCK_ROWS;
     }
-    const int32_t rows = TTS_UNPACKED_WEIGHTS / depth;
-    return tts_min(rows - rows % TTS_CHANNEL_MULTIPLE, TTS_BLOCK_ROWS);
+    const int32_t room = TTS_UNPACKED_WEIGHTS / depth / TTS_CHANNEL_MULTIPLE * TTS_CHANNEL_MULTIPLE;
+    return tts_min(tts_min(room, TTS_BLOCK_ROWS), TTS_BAND_ROWS - row % TTS_BAND_ROWS);
 }
 
 /* Points the product at its weights, from `row` on. */
 TTS_INLINE void tts_find_weights(tts_t *engine, tts_product_t *product, const tts_layer_t *layer,
                                  int32_t row) {
     const int32_t depth = product->runs * product->run_length;
-#if TTS_PACKED_GROUP
+#if TTS_UNPACKED_WEIGHTS
     if (TTS_IS_PACKED(layer)) {
-        product->weights = tts_unpack(tts_at(engine, TTS_UNPACKED_OFFSET),
-                                      tts_packed + layer->weights, layer->as.dense.packed_bits,
-                                      (uint32_t)(row * depth), (uint32_t)(product->rows * depth));
+        product->weights =
+            tts_unpack(tts_at(engine, TTS_UNPACKED_OFFSET), tts_packed + layer->weights,
+                       (uint32_t)row, (uint32_t)product->rows, (uint32_t)depth);
         return;
     }
 #endif
@@ -87,7 +82,6 @@ static bool tts_run_dense(tts_t *engine, const tts_layer_t *layer, int32_t first
     /* One input column's rows are `upsample` output columns, end to end. */
     const int32_t upsample = layer->as.dense.upsample, rows = layer->stride * upsample;
     const int32_t depth = product.runs * product.run_length;
-    const int32_t most_rows = tts_most_rows(layer, depth);
     const int32_t unpacking = TTS_IS_PACKED(layer) ? depth + depth / 2 : 0; /* the cost of a row */
     tts_rescale_t job = tts_column_job(engine, layer);
     job.stride = rows;
@@ -110,8 +104,9 @@ static bool tts_run_dense(tts_t *engine, const tts_layer_t *layer, int32_t first
         const int16_t *other = layer->other ? tts_other_column(engine, layer, column) : NULL;
         int16_t *output = tts_column(engine, layer, column * upsample);
         for (int32_t row = pass->row; row < rows; row += job.rows) {
-            product.rows = job.rows = tts_afford(engine, tts_min(rows - row, most_rows),
-                                                 row_cost + unpacking, TTS_CHANNEL_MULTIPLE);
+            const int32_t most = tts_min(rows - row, tts_most_rows(layer, row, depth));
+            product.rows = job.rows =
+                tts_afford(engine, most, row_cost + unpacking, TTS_CHANNEL_MULTIPLE);
             if (job.rows == 0) {
                 pass->row = row;
                 return false;

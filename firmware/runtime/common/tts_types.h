@@ -38,11 +38,11 @@ typedef union {
     struct {
         /* An output column depends on `runs` stretches of input, `run_stride` values apart. */
         uint16_t runs, run_length, run_stride;
-        int16_t other_gain;  /* of the residual, over 2^shift */
-        uint8_t upsample;    /* output columns for each input column */
-        uint8_t packed_bits; /* 4 to 6 if the weights are in tts_packed; else 0 */
-        bool wide;           /* the weights are int16 */
-        bool wraps;          /* the output is an angle */
+        int16_t other_gain; /* of the residual, over 2^shift */
+        uint8_t upsample;   /* output columns for each input column */
+        bool packed;        /* the weights are in tts_packed */
+        bool wide;          /* the weights are int16 */
+        bool wraps;         /* the output is an angle */
     } dense;
     struct {
         uint16_t taps;

@@ -1,0 +1,47 @@
+"""A compressed voice's float weights, which a build keeps so that its C can be checked."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import safetensors.numpy
+
+from mcu_gen.compiler.quantize import Layer
+from mcu_gen.compiler.rewrites import Rewrite, Split
+from mcu_gen.graph.ops import Dense, Floats, Graph
+
+FILE = "compressed/weights.safetensors"
+
+
+def store_weights(stages: Mapping[str, list[Layer]], rewrites: Sequence[Rewrite]) -> bytes:
+    """Return the dense layers' weights, for the graph as it was before the `rewrites`."""
+    layers = {
+        layer.name: (layer.rounded.weight, layer.rounded.bias)
+        for stage in stages.values()
+        for layer in stage
+        if layer.rounded and layer.kind == "dense"
+    }
+    for rewrite in reversed(rewrites):
+        if isinstance(rewrite, Split):
+            rewrite.merge(layers)
+    return safetensors.numpy.save(
+        {
+            f"{name}.{part}": np.ascontiguousarray(values, np.float32)
+            for name, parts in layers.items()
+            for part, values in zip(("weight", "bias"), parts, strict=True)
+        }
+    )
+
+
+def with_stored_weights(graph: Graph, stored: bytes) -> Graph:
+    """Return the compressed voice's graph, given the original's."""
+    tensors = safetensors.numpy.load(stored)
+
+    def replaced(op: Dense, part: str) -> Floats:
+        # A build for a lower rate has only the first rows of a spectrum.
+        first = tensors[f"{op.name}.{part}"]
+        return np.concatenate([first, getattr(op, part)[len(first) :]])
+
+    layers = (op for op in graph if isinstance(op, Dense))
+    return graph.with_changes(
+        {op: {part: replaced(op, part) for part in ("weight", "bias")} for op in layers}
+    )
