@@ -80,6 +80,8 @@ typedef struct {
     int at, first, last;
     unsigned length, room; /* a length of `room` means that the text did not fit */
     unsigned flags;
+    uint32_t code; /* the last one that was folded, since many rules try the same place */
+    unsigned folded;
     bool saw_end;
 } tts_matcher_t;
 
@@ -140,10 +142,12 @@ static unsigned tts_decode(tts_matcher_t *m) {
             m->at++;
         }
     }
-    unsigned symbol = tts_fold(m, code), digits = 0;
-    if (symbol != TTS_SYMBOL_FIXED_SPACE) {
-        return symbol;
+    m->folded = code == m->code ? m->folded : tts_fold(m, code);
+    m->code = code;
+    if (m->folded != TTS_SYMBOL_FIXED_SPACE) {
+        return m->folded;
     }
+    unsigned digits = 0;
     while (digits < 4 && tts_is_digit(*++bytes)) {
         digits++;
     }
@@ -461,7 +465,8 @@ const char *tts_spoken_step(tts_spoken_t *spoken, const char *at) {
     m.rules = spoken->rules;
     m.text = spoken->text;
     m.room = (unsigned)(spoken->capacity < TTS_SPOKEN_MAX ? spoken->capacity : TTS_SPOKEN_MAX);
-    m.length = m.flags = 0;
+    m.code = m.length = m.flags = 0;
+    m.folded = TTS_SYMBOL_UNKNOWN;
     m.saw_end = false;
 
     unsigned symbol;
