@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from mcu_gen.errors import McuGenError
 from mcu_gen.host_tools import protocol
-from mcu_gen.host_tools.link import Link, QueueFull, SessionLost
+from mcu_gen.host_tools.link import Link, QueueFull, SessionLost, Unsupported
 from mcu_gen.host_tools.ports import AUTO, BAUD, open_port
-from mcu_gen.host_tools.protocol import Destination, Job, Kind, Speak, Tone
+from mcu_gen.host_tools.protocol import Destination, Job, Kind, Say, Speak, Tone
 from mcu_gen.options import Options
 
 STALL_S = 10.0
@@ -44,6 +44,7 @@ class JobReport:
     audio: NDArray[np.int16] = field(repr=False, compare=False)
     job: Job | None = field(default=None, repr=False, compare=False)
     dropped: bool = False  # for a job of higher priority
+    skipped: int = 0  # characters of a text that could not be said
 
 
 @dataclass
@@ -79,18 +80,18 @@ class _Run:
     def finish(self, body: bytes) -> JobReport:
         """Read a REPORT. Unless it names its job, that is the oldest."""
         samples, checksum, cycles, underruns = protocol.REPORT.unpack_from(body)
-        sequence, dropped = next(iter(self.queued)), False
+        sequence, dropped, skipped = next(iter(self.queued)), False, 0
         if tail := body[protocol.REPORT.size :]:
-            sequence, dropped = protocol.REPORT_TAIL.unpack_from(tail)
+            sequence, dropped, skipped = protocol.REPORT_TAIL.unpack_from(tail)
         if self.destination == Destination.HOST and zlib.crc32(self.pcm) != checksum:
             raise McuGenError("The board's audio does not match its own checksum. Reset it.")
         audio, job = np.frombuffer(self.pcm, "<i2"), self.queued.pop(sequence)
         self.pcm, self.progress, self.is_full = bytearray(), b"", False
-        return JobReport(samples, checksum, cycles, underruns, audio, job, dropped)
+        return JobReport(samples, checksum, cycles, underruns, audio, job, dropped, skipped)
 
 
 class Board:
-    """Speaks phoneme ids on a board. Use it in a `with` block, and from one thread except `stop`.
+    """Speaks ids or text on a board. Use it in a `with` block, and from one thread except `stop`.
 
     A call that is interrupted, by Ctrl-C for one, silences the board. If the board restarts, the
     job that it was on starts again.
@@ -146,6 +147,33 @@ class Board:
         """Return the samples that the board computes for one utterance, without playing them."""
         (report,) = self.run([Speak(ids, options or Options())], Destination.HOST)
         return report.audio
+
+    def say(self, text: str, options: Options | None = None) -> JobReport:
+        """Play text that the board reads itself, and return once it has been heard."""
+        (report,) = self.run([Say(text, options or Options())])
+        return report
+
+    def reads_text(self) -> bool:
+        """Return whether the board has a reader, which `say` and `text_ids` need."""
+        try:
+            self.text_ids("")
+        except Unsupported:
+            return False
+        return True
+
+    def text_ids(self, text: str) -> list[tuple[int, ...]]:
+        """Return the ids of each utterance that the board reads `text` as. It stops any speech."""
+        rest = protocol.encode_text(text)
+        utterances: list[tuple[int, ...]] = []
+        self._run = None
+        self._greet_again()
+        while True:
+            for kind, body in protocol.in_pieces(Kind.READ, b"", rest, self.info):
+                answer = self._link.request(kind, body, self.patience).body
+            if not answer[2:]:
+                return utterances
+            utterances.append(tuple(answer[2:]))
+            rest = rest[int.from_bytes(answer[:2], "little") :]
 
     def tone(self, seconds: float = 1.0) -> JobReport:
         """Play 440 Hz, to test the wiring."""

@@ -31,6 +31,10 @@ class QueueFull(McuGenError):
     """The board has no room for a job until another has ended."""
 
 
+class Unsupported(McuGenError):
+    """The board's firmware lacks what was asked of it."""
+
+
 class Link:
     """One request at a time, resent until it is answered. The board carries each out once."""
 
@@ -71,9 +75,14 @@ class Link:
         if result == Result.NO_SESSION:
             return SessionLost(f"The board on {self.name} has restarted. Connect again.")
         if result == Result.MALFORMED and kind > Kind.BYE:
-            return McuGenError(
+            return Unsupported(
                 f"The board's firmware is too old for {kind.name}. "
                 "Run `mcu-gen build` and `mcu-gen flash` again."
+            )
+        if result == Result.NO_TEXT:
+            return Unsupported(
+                "The board's build reads no text. Send it ids with `mcu-gen say`, or build an "
+                "English voice with --text all and flash that."
             )
         error = QueueFull if result == Result.QUEUE_FULL else McuGenError
         return error(f"The board refused {kind.name}: {result.name}.")

@@ -15,13 +15,12 @@ from mcu_gen.errors import McuGenError
 from mcu_gen.options import Options
 
 VERSION = 1
+TEXT_BYTES = 800  # the most in one job
 HEADER = struct.Struct("<BI")  # kind, sequence number
 SETTINGS = struct.Struct("<BHHI")  # destination, speed, volume, seed
 TIMED = struct.Struct("<BI")  # destination, samples
 REPORT = struct.Struct("<IIQI")  # samples, checksum, cycles, underruns
-REPORT_TAIL = struct.Struct(
-    "<I?"
-)  # the sequence number that queued the job; whether it was dropped
+REPORT_TAIL = struct.Struct("<I?I")  # the job's sequence number, dropped, characters skipped
 
 _INFO = struct.Struct("<BIIHHHHB")
 _CRC_BYTES = 4
@@ -43,10 +42,13 @@ class Kind(IntEnum):
     BYE = 0x88
     PRIORITY = 0x89
     CHIME = 0x8A
+    SAY = 0x8B
+    READ = 0x8C
     STATUS = 0x91
     INFO = 0x92
     AUDIO = 0x93
     REPORT = 0x94
+    READING = 0x95
 
 
 class Result(IntEnum):
@@ -59,6 +61,7 @@ class Result(IntEnum):
     BAD_COUNT = 4
     BAD_ID = 5
     BAD_OPTION = 6
+    NO_TEXT = 7
 
 
 class Destination(IntEnum):
@@ -90,6 +93,14 @@ class Speak(_Queued):
 
 
 @dataclass(frozen=True)
+class Say(_Queued):
+    """A job: say this text, as the board's own reader reads it."""
+
+    text: str
+    options: Options = field(default_factory=Options)
+
+
+@dataclass(frozen=True)
 class Pause(_Queued):
     """A job: exactly this many samples of silence."""
 
@@ -110,7 +121,7 @@ class Chime(_Queued):
     options: Options = field(default_factory=Options)
 
 
-Job = Speak | Pause | Tone | Chime
+Job = Speak | Say | Pause | Tone | Chime
 
 
 @dataclass(frozen=True)
@@ -196,13 +207,32 @@ def job_requests(
     settings = SETTINGS.pack(destination, job.options.speed, job.options.volume, job.options.seed)
     if isinstance(job, Chime):
         yield Kind.CHIME, settings
-        return
-    ids = _checked_ids(job.ids, info)
+    elif isinstance(job, Say):
+        yield from in_pieces(Kind.SAY, settings, encode_text(job.text), info)
+    else:
+        yield from in_pieces(Kind.SPEAK, settings, _checked_ids(job.ids, info), info)
+
+
+def in_pieces(
+    kind: Kind, settings: bytes, data: bytes, info: BoardInfo
+) -> Iterator[tuple[Kind, bytes]]:
+    """Yield a request that ends in `data`, with what the board's buffer cannot hold sent ahead."""
     room = min(info.input_bytes - _FRAMING_BYTES, _LONGEST_BODY)
-    while len(settings) + len(ids) > room:
-        yield Kind.IDS, ids[:room]
-        ids = ids[room:]
-    yield Kind.SPEAK, settings + ids
+    while len(settings) + len(data) > room:
+        yield Kind.IDS, data[:room]
+        data = data[room:]
+    yield kind, settings + data
+
+
+def encode_text(text: str) -> bytes:
+    """Return `text` as the board takes it. A zero byte would end it early."""
+    data = text.replace("\0", " ").encode(errors="replace")
+    if len(data) > TEXT_BYTES:
+        raise McuGenError(
+            f"A board takes {TEXT_BYTES} bytes of text at a time, not {len(data)}. "
+            "Send it in parts, or use `mcu-gen say`, which sends any length."
+        )
+    return data
 
 
 def _checked_ids(ids: Sequence[int], info: BoardInfo) -> bytes:

@@ -52,9 +52,10 @@ static void tts_frames_send_report(const tts_app_t *app, tts_wire_t *wire, const
     tts_wire_put(wire, (uint32_t)job->cycles, 4);
     tts_wire_put(wire, (uint32_t)(job->cycles >> 32), 4);
     tts_wire_put(wire, job->underruns, 4);
-    if (app->uses_priorities) {
+    if (app->long_reports) {
         tts_wire_put(wire, job->sequence, 4);
         tts_wire_put(wire, job->outcome == TTS_DROPPED, 1);
+        tts_wire_put(wire, job->skipped, 4);
     }
     tts_wire_close_frame(wire);
 }
@@ -71,12 +72,9 @@ static void tts_frames_send_audio(tts_app_t *app, tts_wire_t *wire) {
     tts_wire_close_frame(wire);
 }
 
-/* Bytes past the limit are only counted, so that the job is refused. */
 static void tts_frames_draft(tts_draft_t *draft, const uint8_t *bytes, size_t count) {
-    for (size_t i = 0; i < count && draft->size <= sizeof draft->bytes; i++, draft->size++) {
-        if (draft->size < sizeof draft->bytes) {
-            draft->bytes[draft->size] = bytes[i];
-        }
+    for (size_t i = 0; i < count && draft->size < sizeof draft->bytes; i++) {
+        draft->bytes[draft->size++] = bytes[i];
     }
 }
 
@@ -122,12 +120,14 @@ static tts_result_t tts_frames_carry_out(tts_app_t *app, unsigned kind, const ui
         }
         app->draft.priority = body[0];
         app->draft.repeat = body[1];
-        app->uses_priorities = true;
+        app->long_reports = true;
         return TTS_RESULT_OK;
+    case TTS_KIND_SAY:
     case TTS_KIND_SPEAK:
     case TTS_KIND_PAUSE:
     case TTS_KIND_TONE:
     case TTS_KIND_CHIME:
+        app->long_reports = app->long_reports || kind == TTS_KIND_SAY;
         result = tts_frames_submit(app, (tts_kind_t)kind, body, size);
         break;
     case TTS_KIND_STOP:
@@ -143,8 +143,29 @@ static tts_result_t tts_frames_carry_out(tts_app_t *app, unsigned kind, const ui
     return result;
 }
 
+/* Answers with the first utterance of the draft's text, and how many bytes that took. */
+static void tts_frames_send_reading(tts_app_t *app, tts_wire_t *wire) {
+    const tts_result_t result = tts_jobs_end_text(app->draft.bytes, app->draft.size);
+    if (result != TTS_RESULT_OK) {
+        tts_frames_send_status(wire, app->sequence, result);
+        return;
+    }
+#if TTS_HAS_TEXT
+    const char *text = (const char *)app->draft.bytes, *rest = text;
+    uint8_t *ids = wire->input; /* the request is no longer needed */
+    const int count = tts_text_ids(&rest, ids, TTS_MAX_TOKENS);
+    tts_frames_open(wire, TTS_KIND_READING, app->sequence);
+    tts_wire_put(wire, (uint32_t)(rest - text), 2);
+    for (int i = 0; i < count; i++) {
+        tts_wire_put(wire, ids[i], 1);
+    }
+    tts_wire_close_frame(wire);
+#endif
+}
+
 static void tts_frames_answer_next(tts_app_t *app, tts_wire_t *wire, size_t size) {
     const unsigned kind = wire->input[0];
+    const uint8_t *body = wire->input + TTS_HEADER_BYTES;
     if (kind == TTS_KIND_FETCH) {
         const tts_job_t *job = tts_jobs_take_ended(&app->jobs);
         if (job) {
@@ -152,8 +173,11 @@ static void tts_frames_answer_next(tts_app_t *app, tts_wire_t *wire, size_t size
         } else {
             tts_frames_send_audio(app, wire);
         }
+    } else if (kind == TTS_KIND_READ) {
+        tts_frames_draft(&app->draft, body, size - TTS_HEADER_BYTES);
+        tts_frames_send_reading(app, wire);
+        tts_app_clear_draft(app);
     } else {
-        const uint8_t *body = wire->input + TTS_HEADER_BYTES;
         const tts_result_t result = tts_frames_carry_out(app, kind, body, size - TTS_HEADER_BYTES);
         tts_frames_send_status(wire, app->sequence, result);
     }

@@ -16,11 +16,23 @@ void tts_jobs_init(tts_jobs_t *jobs, const tts_board_t *board, tts_t *engine) {
     jobs->player.reserve = TTS_SAMPLE_RATE / 100;
 }
 
+tts_result_t tts_jobs_end_text(uint8_t *text, size_t size) {
+    if (!TTS_HAS_TEXT || size > TTS_TEXT_BYTES) {
+        return TTS_HAS_TEXT ? TTS_RESULT_BAD_COUNT : TTS_RESULT_NO_TEXT;
+    }
+    text[size] = 0;
+    return tts_string_bytes((const char *)text) == size + 1 ? TTS_RESULT_OK : TTS_RESULT_MALFORMED;
+}
+
 static int tts_jobs_queue(tts_player_t *player, const tts_order_t *order, tts_request_t *request) {
     static const tts_options_t tone_options = {100, TTS_JOBS_TONE_VOLUME, 0};
     switch (order->kind) {
     case TTS_KIND_SPEAK:
         return tts_player_ids(player, order->bytes, order->length, request);
+#if TTS_HAS_TEXT
+    case TTS_KIND_SAY:
+        return tts_player_say(player, (const char *)order->bytes, request);
+#endif
     case TTS_KIND_CHIME:
         return tts_player_chime(player, NULL, 0, request);
     case TTS_KIND_TONE:
@@ -47,6 +59,12 @@ static tts_result_t tts_jobs_result(int error) {
 }
 
 tts_result_t tts_jobs_submit(tts_jobs_t *jobs, const tts_order_t *order) {
+    if (order->kind == TTS_KIND_SAY) {
+        const tts_result_t result = tts_jobs_end_text(order->bytes, order->length);
+        if (result != TTS_RESULT_OK) {
+            return result;
+        }
+    }
     if (jobs->unreported >= (order->priority ? TTS_JOBS_ALL_SLOTS : TTS_JOBS_SLOTS)) {
         return TTS_RESULT_QUEUE_FULL;
     }
@@ -142,6 +160,9 @@ bool tts_jobs_work(tts_jobs_t *jobs) {
     }
     job->cycles += (uint32_t)(tts_board_cycles() - start);
     jobs->slices++;
+#if TTS_HAS_TEXT
+    job->skipped = item->kind == TTS_ITEM_TEXT ? tts_skipped(player->engine) : 0;
+#endif
     if (player->block_samples > 0) {
         tts_jobs_count_block(jobs, job);
     }

@@ -18,7 +18,7 @@ typedef struct {
     tts_options_t options;
     uint8_t priority;
     bool repeat;
-    const uint8_t *bytes;
+    uint8_t *bytes;  /* ids, or a text with room for its terminator */
     uint32_t length; /* of the bytes, or in samples for a pause or tone */
     uint32_t sequence;
 } tts_order_t;
@@ -33,6 +33,7 @@ typedef struct {
     uint32_t sequence;  /* of the request that queued it */
     uint32_t pulled_at; /* the ring's clock when its last sample had been pulled */
     uint32_t samples, checksum, underruns;
+    uint32_t skipped; /* characters of a text */
     uint64_t cycles;
 } tts_job_t;
 
@@ -50,6 +51,9 @@ typedef struct {
 
 /* Sets up jobs that are all zeros. */
 void tts_jobs_init(tts_jobs_t *jobs, const tts_board_t *board, tts_t *engine);
+
+/* Checks a text of `size` bytes, and puts its terminator after it. */
+tts_result_t tts_jobs_end_text(uint8_t *text, size_t size);
 
 /* Queues a job, if it is valid and there is room. */
 tts_result_t tts_jobs_submit(tts_jobs_t *jobs, const tts_order_t *order);

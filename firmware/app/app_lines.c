@@ -6,6 +6,14 @@
 #define TTS_LINES_DECIMAL(macro) TTS_LINES_QUOTE(macro)
 #define TTS_LINES_LONGEST_ANSWER 160
 
+#if TTS_HAS_TEXT
+#define TTS_LINES_SAY "`say TEXT`, "
+#define TTS_LINES_OR_TEXT ", or " TTS_LINES_DECIMAL(TTS_TEXT_BYTES) " bytes of text"
+#else
+#define TTS_LINES_SAY ""
+#define TTS_LINES_OR_TEXT ""
+#endif
+
 /* Answers start with #, and so do lines that are ignored: a port that echoes starts no loop. */
 #define TTS_LINES_NEW_ANSWER {"# ", 2}
 
@@ -56,13 +64,17 @@ static const char *tts_lines_explain(tts_result_t result) {
         return "error: the queue is full; wait for done and send it again";
     case TTS_RESULT_BAD_COUNT:
         return "error: send " TTS_LINES_DECIMAL(TTS_MIN_TOKENS) " to " TTS_LINES_DECIMAL(
-            TTS_MAX_TOKENS) " ids a line";
+            TTS_MAX_TOKENS) " ids a line" TTS_LINES_OR_TEXT;
     case TTS_RESULT_BAD_ID:
         return "error: ids must be below " TTS_LINES_DECIMAL(TTS_VOCABULARY);
     case TTS_RESULT_BAD_OPTION:
         return "error: a priority is a number from 0 to 255";
+    case TTS_RESULT_NO_TEXT:
+        return "error: this build reads no text; send ids from `mcu-gen phonemize`, or build an "
+               "English voice with --text all";
     default:
-        return "error: send ids from `mcu-gen phonemize`, or hello, chime, tone or stop";
+        return "error: send " TTS_LINES_SAY
+               "ids from `mcu-gen phonemize`, or hello, chime, tone or stop";
     }
 }
 
@@ -136,6 +148,12 @@ static tts_result_t tts_lines_parse(tts_line_t line, tts_order_t *order) {
         order->length = TTS_SAMPLE_RATE;
     } else if (tts_lines_is_only(line, "chime")) {
         order->kind = TTS_KIND_CHIME;
+    } else if (tts_lines_take_word(&line, "say")) {
+        tts_lines_find_word(&line);
+        order->kind = TTS_KIND_SAY;
+        order->bytes = line.at;
+        order->length = (uint32_t)(line.end - line.at);
+        return tts_jobs_end_text(order->bytes, order->length);
     } else {
         return tts_lines_parse_ids(line, order);
     }
@@ -195,6 +213,11 @@ void tts_lines_report_job(tts_app_t *app) {
     tts_lines_add_number(&answer, job->underruns, 10, 1);
     tts_lines_add_text(&answer,
                        job->underruns ? " underruns: slower than real time" : " underruns");
+    if (job->skipped > 0) {
+        tts_lines_add_text(&answer, ", ");
+        tts_lines_add_number(&answer, job->skipped, 10, 1);
+        tts_lines_add_text(&answer, " characters skipped");
+    }
     wire->unsent += !tts_lines_print(wire, &answer);
 }
 

@@ -7,10 +7,13 @@
 
 typedef enum { TTS_CLIENT_NONE, TTS_CLIENT_FRAMES, TTS_CLIENT_LINES } tts_client_t;
 
+#define TTS_DRAFT_BYTES                                                                            \
+    (TTS_HAS_TEXT && TTS_TEXT_BYTES > TTS_MAX_TOKENS ? TTS_TEXT_BYTES : TTS_MAX_TOKENS)
+
 /* A job that is arriving in several frames. */
 typedef struct {
-    uint8_t bytes[TTS_MAX_TOKENS];
-    size_t size; /* stops at one more than fits */
+    uint8_t bytes[TTS_DRAFT_BYTES + 1];
+    size_t size; /* stops at one too many, so that the job is refused */
     uint8_t priority;
     bool repeat;
 } tts_draft_t;
@@ -21,8 +24,8 @@ typedef struct {
     tts_draft_t draft;
     tts_client_t client; /* whose jobs are in the queue */
     unsigned client_channel;
-    bool uses_priorities; /* so its reports may come out of order, and name their jobs */
-    uint32_t sequence;    /* of the last request carried out */
+    bool long_reports; /* for a client that has used a priority or text */
+    uint32_t sequence; /* of the last request carried out */
     uint32_t request_ms;
     uint8_t arena[TTS_ARENA_BYTES];
 } tts_app_t;
@@ -38,7 +41,7 @@ static inline void tts_app_set_client(tts_app_t *app, tts_client_t client, unsig
     tts_app_clear_draft(app);
     app->client = client;
     app->client_channel = channel;
-    app->uses_priorities = false;
+    app->long_reports = false;
 }
 
 #endif

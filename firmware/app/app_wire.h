@@ -2,16 +2,18 @@
 #ifndef TTS_APP_WIRE_H
 #define TTS_APP_WIRE_H
 
+#include "app_protocol.h"
 #include "board.h"
 #include "tts.h"
 
-/* The longest line: three digits and a separator for each id, and some to spare. */
-#define TTS_WIRE_INPUT_BYTES (4 * TTS_MAX_TOKENS + 32)
-/* The longest answer: a block of at most 256 samples, framed. */
-#define TTS_WIRE_OUTPUT_BYTES (2 * 256 + 32)
+/* The longest line: a text, or three digits and a separator for each id; and some to spare. */
+#define TTS_WIRE_INPUT_BYTES                                                                       \
+    ((4 * TTS_MAX_TOKENS > TTS_TEXT_BYTES ? 4 * TTS_MAX_TOKENS : TTS_TEXT_BYTES) + 32)
+/* The longest answer, framed: a block of 256 samples, or an utterance's ids. */
+#define TTS_WIRE_OUTPUT_BYTES ((TTS_MAX_TOKENS > 2 * 256 ? TTS_MAX_TOKENS : 2 * 256) + 32)
 
 typedef struct {
-    uint8_t input[TTS_WIRE_INPUT_BYTES];
+    uint8_t input[TTS_WIRE_INPUT_BYTES + 1]; /* with room to end a text */
     uint8_t output[TTS_WIRE_OUTPUT_BYTES];
     size_t received; /* stops at one more than the input holds */
     size_t written;

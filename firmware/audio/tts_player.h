@@ -5,9 +5,10 @@
  *     static tts_item_t queue[32];
  *     static tts_player_t player;
  *
- *     tts_player_init(&player, tts_init(arena, sizeof arena), buffer, TTS_PLAYER_SAMPLES, queue,
- * 32); tts_player_ids(&player, ids, count, NULL); for (;;) tts_player_work(&player);      // and
- * tts_player_pull from the audio interrupt
+ *     tts_t *engine = tts_init(arena, sizeof arena);
+ *     tts_player_init(&player, engine, buffer, TTS_PLAYER_SAMPLES, queue, 32);
+ *     tts_player_say(&player, "Hello", NULL);
+ *     for (;;) tts_player_work(&player);      // and tts_player_pull from the audio interrupt
  *
  * One interrupt or task, on any core, may pull while one other task calls the rest.
  * It is all in headers, so a program that does not use it pays nothing. */
@@ -91,6 +92,20 @@ static inline int tts_player_init(tts_player_t *player, tts_t *engine, int16_t *
  * priority are dropped for it. Returns 0, or a negative error, which changes nothing. */
 static inline int tts_player_ids(tts_player_t *player, const uint8_t *ids, size_t count,
                                  const tts_request_t *request);
+#if TTS_HAS_TEXT
+/* As tts_say. Text that is too long for the queue can be borrowed. */
+static inline int tts_player_say(tts_player_t *player, const char *text,
+                                 const tts_request_t *request);
+#else
+TTS_NEEDS_TEXT int tts_player_say(tts_player_t *player, const char *text,
+                                  const tts_request_t *request);
+#endif
+#ifdef TTS_PHRASES_H
+/* As tts_begin_phrase. The values and their strings are always copied. */
+static inline int tts_player_phrase(tts_player_t *player, tts_phrase_t phrase,
+                                    const tts_value_t *values, size_t count,
+                                    const tts_request_t *request);
+#endif
 /* Each note dies away like a bell. NULL notes give a falling pair, 0.6 s long. */
 static inline int tts_player_chime(tts_player_t *player, const tts_note_t *notes, size_t count,
                                    const tts_request_t *request);

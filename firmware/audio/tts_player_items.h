@@ -4,7 +4,7 @@
 
 #include "tts_player_queue.h"
 
-enum { TTS_ITEM_IDS, TTS_ITEM_CHIME, TTS_ITEM_TONE };
+enum { TTS_ITEM_IDS, TTS_ITEM_TEXT, TTS_ITEM_PHRASE, TTS_ITEM_CHIME, TTS_ITEM_TONE };
 
 /* What sets one item apart from another with the same request. */
 typedef struct {
@@ -12,8 +12,38 @@ typedef struct {
     uint16_t detail;
     uint32_t length;
     const void *data;
-    size_t bytes; /* at `data` */
+    size_t bytes;        /* at `data` */
+    size_t string_bytes; /* that a phrase's values point to */
 } tts_content_t;
+
+static inline size_t tts_string_bytes(const char *string) {
+    size_t bytes = 1;
+    while (string[bytes - 1]) {
+        bytes++;
+    }
+    return bytes;
+}
+
+/* Puts a phrase's strings behind its values, and points the values at them. */
+static inline void tts_copy_strings(tts_item_t *item, const tts_content_t *content) {
+#ifdef TTS_PHRASES_H
+    const tts_value_t *values = (const tts_value_t *)content->data;
+    char *string = (char *)(item + 1) + content->bytes;
+    for (uint32_t i = 0; item->kind == TTS_ITEM_PHRASE && i < item->length; i++) {
+        tts_value_t value = values[i];
+        if (value.kind == TTS_VALUE_STRING) {
+            const size_t bytes = tts_string_bytes(value.string);
+            tts_copy_bytes(string, value.string, bytes);
+            value.string = string;
+            string += bytes;
+            tts_copy_bytes((char *)(item + 1) + i * sizeof value, &value, sizeof value);
+        }
+    }
+#else
+    (void)item;
+    (void)content;
+#endif
+}
 
 static inline int tts_player_add(tts_player_t *player, const tts_content_t *content,
                                  const tts_request_t *request) {
@@ -28,8 +58,9 @@ static inline int tts_player_add(tts_player_t *player, const tts_content_t *cont
         options->volume > TTS_MAX_VOLUME) {
         return TTS_ERROR_OPTION;
     }
-    const size_t copied = request->borrow ? 0 : content->bytes;
-    const size_t slots = 1 + (copied + sizeof(tts_item_t) - 1) / sizeof(tts_item_t);
+    const size_t copied = request->borrow && content->kind != TTS_ITEM_PHRASE ? 0 : content->bytes;
+    const size_t slots =
+        1 + (copied + content->string_bytes + sizeof(tts_item_t) - 1) / sizeof(tts_item_t);
     tts_item_t *item = tts_queue_make_room(player, slots, request);
     if (!item) {
         return TTS_ERROR_FULL;
@@ -48,16 +79,48 @@ static inline int tts_player_add(tts_player_t *player, const tts_content_t *cont
     if (item->outcome) {
         *item->outcome = TTS_PENDING;
     }
+    tts_copy_strings(item, content);
     tts_queue_insert(player, item);
     return 0;
 }
 
 static inline int tts_player_ids(tts_player_t *player, const uint8_t *ids, size_t count,
                                  const tts_request_t *request) {
-    const tts_content_t content = {TTS_ITEM_IDS, 0, (uint32_t)count, ids, count};
+    const tts_content_t content = {TTS_ITEM_IDS, 0, (uint32_t)count, ids, count, 0};
     const int error = tts_check(ids, count, NULL);
     return error ? error : tts_player_add(player, &content, request);
 }
+
+#if TTS_HAS_TEXT
+static inline int tts_player_say(tts_player_t *player, const char *text,
+                                 const tts_request_t *request) {
+    if (!text) {
+        return TTS_ERROR_ARGUMENT;
+    }
+    const size_t bytes = request && request->borrow ? 0 : tts_string_bytes(text);
+    const tts_content_t content = {TTS_ITEM_TEXT, 0, 0, text, bytes, 0};
+    return tts_player_add(player, &content, request);
+}
+#endif
+
+#ifdef TTS_PHRASES_H
+static inline int tts_player_phrase(tts_player_t *player, tts_phrase_t phrase,
+                                    const tts_value_t *values, size_t count,
+                                    const tts_request_t *request) {
+    const int error = tts_check_phrase(phrase, values, count);
+    if (error) {
+        return error;
+    }
+    tts_content_t content = {TTS_ITEM_PHRASE, (uint16_t)phrase,       (uint32_t)count,
+                             values,          count * sizeof *values, 0};
+    for (size_t i = 0; i < count; i++) {
+        if (values[i].kind == TTS_VALUE_STRING) {
+            content.string_bytes += tts_string_bytes(values[i].string);
+        }
+    }
+    return tts_player_add(player, &content, request);
+}
+#endif
 
 static inline int tts_player_chime(tts_player_t *player, const tts_note_t *notes, size_t count,
                                    const tts_request_t *request) {
@@ -75,7 +138,7 @@ static inline int tts_player_chime(tts_player_t *player, const tts_note_t *notes
         }
     }
     const size_t bytes = count * sizeof *notes;
-    const tts_content_t content = {TTS_ITEM_CHIME, 0, (uint32_t)count, notes, bytes};
+    const tts_content_t content = {TTS_ITEM_CHIME, 0, (uint32_t)count, notes, bytes, 0};
     return tts_player_add(player, &content, request);
 }
 
@@ -84,7 +147,7 @@ static inline int tts_player_tone(tts_player_t *player, uint16_t hertz, uint32_t
     if (hertz >= TTS_SAMPLE_RATE / 2) {
         return TTS_ERROR_ARGUMENT;
     }
-    const tts_content_t content = {TTS_ITEM_TONE, hertz, samples, NULL, 0};
+    const tts_content_t content = {TTS_ITEM_TONE, hertz, samples, NULL, 0, 0};
     return tts_player_add(player, &content, request);
 }
 

@@ -71,6 +71,17 @@ static inline void tts_player_begin(tts_player_t *player) {
         tts_begin_in_steps(player->engine, (const uint8_t *)item->data, item->length,
                            &item->options);
     }
+#if TTS_HAS_TEXT
+    if (item->kind == TTS_ITEM_TEXT) {
+        tts_say(player->engine, (const char *)item->data, &item->options);
+    }
+#endif
+#ifdef TTS_PHRASES_H
+    if (item->kind == TTS_ITEM_PHRASE) {
+        tts_begin_phrase_in_steps(player->engine, (tts_phrase_t)item->detail,
+                                  (const tts_value_t *)item->data, item->length, &item->options);
+    }
+#endif
     player->begun = true;
     player->begun_at = player->ring.pulled;
     player->position = player->note = player->note_from = 0;

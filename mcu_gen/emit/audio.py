@@ -27,6 +27,7 @@ def audio_files(manifest: Manifest) -> Files:
         "audio/tts_player_config.h",
         prefix,
         target=manifest.target,
+        has_phrases=bool(manifest.phrases),
         samples=player_samples(manifest),
         ample_samples=player_samples(manifest, _UNBOUNDED_LOAD),
     )

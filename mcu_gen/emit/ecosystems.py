@@ -88,6 +88,7 @@ def _examples(manifest: Manifest, phrases: Slots) -> Files:
     context: dict[str, Any] = {
         "hello_text": text,
         "hello_ids": ids,
+        "has_text": bool(manifest.text),
         "phrases": phrases,
         "baud": manifest.baud,
     }
@@ -103,22 +104,24 @@ def _examples(manifest: Manifest, phrases: Slots) -> Files:
 def _esphome(manifest: Manifest, phrases: Slots, timing: Timing) -> Files:
     folder = f"esphome/components/{manifest.prefix}_voice"
     filters = _speaker_filters(manifest.sample_rate)
-    module = render(
-        "library/esphome/__init__.py",
-        manifest.prefix,
-        manifest=manifest,
-        phrases=phrases,
-        options=options,
-        min_tokens=MIN_TOKENS,
-        vocabulary=timing.vocabulary,
-        rates=sorted(filters),
-    )
+    context = {
+        "manifest": manifest,
+        "phrases": phrases,
+        "options": options,
+        "min_tokens": MIN_TOKENS,
+        "vocabulary": timing.vocabulary,
+        "rates": sorted(filters),
+    }
+    modules = {
+        f"{folder}/{name}": render(f"library/esphome/{name}", manifest.prefix, **context)
+        for name in ("__init__.py", "saying.py")
+    }
     handwritten = copy_sources(sorted((_LIBRARY / "esphome").iterdir()), folder, manifest.prefix)
     headers = {
         f"{folder}/filters/{rate}.h": filter_header(filter, "speaker", manifest.prefix)
         for rate, filter in filters.items()
     }
-    return handwritten | headers | {f"{folder}/__init__.py": module}
+    return handwritten | headers | modules
 
 
 def _speaker_filters(own: int) -> dict[int, Filter]:

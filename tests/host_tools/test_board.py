@@ -3,25 +3,37 @@
 import dataclasses
 import random
 import threading
+import zipfile
 import zlib
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from library_rig import said
 from link_rig import OTHER, SHORT, sounding
 from mcu_gen.devices.connect import connect
 from mcu_gen.errors import McuGenError
+from mcu_gen.folder import open_build
 from mcu_gen.harness.engine import Engine
 from mcu_gen.host_tools import board as board_module
 from mcu_gen.host_tools import link
 from mcu_gen.host_tools.board import Board, Stopped
 from mcu_gen.host_tools.ports import open_port
-from mcu_gen.host_tools.protocol import Chime, Destination, FrameReader, Kind, Pause, Speak, Tone
+from mcu_gen.host_tools.protocol import (
+    Chime,
+    Destination,
+    FrameReader,
+    Kind,
+    Pause,
+    Say,
+    Speak,
+    Tone,
+)
 from mcu_gen.options import Options
 from mcu_gen.text import Frontend
 from mcu_gen.verification.board import check_board
-from tools import require_emulator
+from tools import ROOT, require_emulator
 
 BOOT_TEXT = b"ets Jun  8 2016 00:22:57\r\n\r\nrst:0x1 (POWERON_RESET)\r\n\0\xff\x80\xe0load:0x3fff"
 
@@ -260,6 +272,48 @@ def test_an_alarm_interrupts_a_full_queue_and_each_report_names_its_job(rig, rep
     ending = sounding(np.concatenate([rig.engine.speak(SHORT), again]))
     assert_array_equal(sounding(rig.played())[-len(ending) :], ending)
     assert not repeat or reports[2].checksum == zlib.crc32(again)
+
+
+def test_the_board_reads_text_as_the_host_does(rig):
+    board, text = (
+        rig.board(input_bytes=64),
+        "Dr. Lee paid $4.50 at the café. Is it 7:05 or 8:15? Go!",
+    )
+    expected = Frontend(rig.build.manifest.voice_config).utterances(text)
+    assert board.reads_text()
+    assert board.text_ids(text) == [utterance.ids for utterance in expected]
+    report = board.say(text, Options(speed=150))
+    assert report.checksum == zlib.crc32(said(rig.build, text, speed=150))
+    assert (report.skipped, board.say("Go 你好").skipped, board.say("").samples) == (0, 2, 0)
+    with pytest.raises(McuGenError, match="800 bytes of text at a time, not 802"):
+        board.say("é" * 401)
+
+
+def test_long_texts_wait_for_room_in_the_queue(rig):
+    jobs = [Say(word.ljust(800)) for word in ("One", "Two", "Three", "Four", "Five")]
+    expected = np.concatenate([said(rig.build, job.text) for job in jobs])
+    assert_array_equal(fetched(rig.board(), jobs), expected)
+
+
+def test_a_build_with_no_reader_says_so(small_build):
+    with connect(small_build(text="none"), emulate=True) as board:
+        assert not board.reads_text()
+        with pytest.raises(McuGenError, match=r"reads no text.*--text all"):
+            board.say("Hello")
+
+
+@pytest.mark.emulator
+def test_the_first_firmware_speaks_and_names_what_it_lacks(tmp_path):
+    with zipfile.ZipFile(ROOT / "tests" / "data" / "build-format-1.zip") as archive:
+        archive.extractall(tmp_path)
+    build = open_build(tmp_path)
+    require_emulator(build.target.core)
+    with connect(build, emulate=True) as board:
+        assert not board.reads_text()
+        for job in (Say("Hello"), Chime(), Speak(SHORT, priority=1)):
+            with pytest.raises(McuGenError, match=r"too old.*mcu-gen flash"):
+                list(board.run([job], Destination.NOWHERE))
+        assert_array_equal(board.render(SHORT), Engine(build).speak(SHORT))
 
 
 def test_a_board_that_keeps_resetting_is_given_up(rig):

@@ -32,6 +32,15 @@ def speech(build, utterance, **options):
     return mcu_gen.Engine(build).speak(utterance, mcu_gen.Options(**options))
 
 
+def said(build, text, **options):
+    """The same for any text, with its pauses."""
+    pieces = []
+    for utterance in Frontend(build.manifest.voice_config).utterances(text):
+        pieces += [speech(build, utterance.ids, **options)] if utterance.ids else []
+        pieces.append(np.zeros(utterance.pause_ms * build.manifest.sample_rate // 1000, np.int16))
+    return np.concatenate(pieces)
+
+
 def compile_engine(build, folder, *flags):
     """Return the build's C as one object."""
     path = folder / f"{build.manifest.prefix}.o"

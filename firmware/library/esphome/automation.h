@@ -56,49 +56,96 @@ template <typename... Ts> class SpeakAction : public QueueAction<Ts...> {
     std::vector<uint8_t> (*ids_)(Ts...) = nullptr;
 };
 
-#ifdef TTS_PHRASES_H
+// Says text, a phrase, or text that was read when the firmware was compiled.
 template <typename... Ts> class SayAction : public QueueAction<Ts...> {
   public:
     using Number = double (*)(Ts...);
+    using Text = std::string (*)(Ts...);
 
+    void add_utterance(std::vector<uint8_t> ids, uint32_t pause_ms) {
+        recording_.push_back({std::move(ids), pause_ms});
+    }
+
+    void set_text(Text text) {
+        text_ = text;
+    }
+
+    void play(const Ts &...x) override {
+        const Manner manner = this->manner(x...);
+        for (const Utterance &utterance : recording_) {
+            this->parent_->say(utterance, manner);
+        }
+#if TTS_HAS_TEXT
+        if (text_) {
+            this->parent_->say(text_(x...), manner);
+        }
+#endif
+#ifdef TTS_PHRASES_H
+        if (phrase_ != TTS_PHRASES) {
+            say_phrase(manner, x...);
+        }
+#endif
+    }
+
+#ifdef TTS_PHRASES_H
     void set_phrase(tts_phrase_t phrase) {
         phrase_ = phrase;
     }
 
     void add_number(Number number, int decimals) {
-        slots_.push_back({number, nullptr, decimals});
+        slots_.push_back({TTS_VALUE_NUMBER, {number}, decimals, nullptr});
     }
 
     void add_time(Number hour, Number minute) {
-        slots_.push_back({hour, minute, 0});
+        slots_.push_back({TTS_VALUE_TIME, {hour, minute}, 0, nullptr});
     }
 
-    void play(const Ts &...x) override {
-        std::vector<tts_value_t> values;
-        for (const Slot &slot : slots_) {
-            const double first = slot.first(x...);
-            values.push_back(slot.minute
-                                 ? tts_time(clock_part(first), clock_part(slot.minute(x...)))
-                                 : rounded(first, slot.decimals));
-        }
-        this->parent_->say(phrase_, values, this->manner(x...));
+    void add_date(Number year, Number month, Number day) {
+        slots_.push_back({TTS_VALUE_DATE, {year, month, day}, 0, nullptr});
+    }
+
+    void add_string(Text string) {
+        slots_.push_back({TTS_VALUE_STRING, {}, 0, string});
     }
 
   private:
     struct Slot {
-        Number first, minute;
+        int kind;
+        Number parts[3];
         int decimals;
+        Text string;
     };
 
-    // NaN becomes a time that say refuses.
-    static int32_t clock_part(double number) {
-        return number >= 0 && number < 60 ? static_cast<int32_t>(number) : -1;
+    void say_phrase(const Manner &manner, const Ts &...x) {
+        std::vector<tts_value_t> values;
+        std::list<std::string> strings;
+        for (const Slot &slot : slots_) {
+            // NaN becomes a time or date that say refuses.
+            const auto part = [&](int index) {
+                const double number = slot.parts[index](x...);
+                return number >= 0 && number < 10000 ? static_cast<int32_t>(number) : -1;
+            };
+            if (slot.kind == TTS_VALUE_NUMBER) {
+                values.push_back(rounded(slot.parts[0](x...), slot.decimals));
+            } else if (slot.kind == TTS_VALUE_TIME) {
+                values.push_back(tts_time(part(0), part(1)));
+            } else if (slot.kind == TTS_VALUE_DATE) {
+                values.push_back(tts_date(part(0), part(1), part(2)));
+            } else {
+                values.push_back(tts_string(strings.emplace_back(slot.string(x...)).c_str()));
+            }
+        }
+        this->parent_->say(phrase_, values, manner);
     }
 
     tts_phrase_t phrase_ = TTS_PHRASES;
     std::vector<Slot> slots_;
-};
 #endif
+
+  private:
+    std::vector<Utterance> recording_;
+    Text text_ = nullptr;
+};
 
 template <typename... Ts> class StopAction : public Action<Ts...>, public Parented<Speech> {
   public:

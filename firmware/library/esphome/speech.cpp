@@ -14,7 +14,7 @@ static const char *const TAG = "tts_voice";
 static constexpr int SPEAKER_RATE =
     TTS_SAMPLE_RATE * TTS_SPEAKER_FILTER_UP / TTS_SPEAKER_FILTER_DOWN;
 static constexpr uint32_t REST_MS = 10;
-static constexpr uint32_t TASK_STACK_BYTES = 3072;
+static constexpr uint32_t TASK_STACK_BYTES = 4096;
 // What the speaker holds cannot be faded or interrupted, so it gets no more than this in advance.
 static constexpr uint32_t LEAD_MS = 200;
 static constexpr uint32_t LATE_LOOP_MS = 50;
@@ -31,6 +31,10 @@ void Speech::lock() {
     loop_waits_ = false;
 }
 
+void Speech::forget_said_texts() {
+    texts_.remove_if([](const Text &text) { return text.outcome != TTS_PENDING; });
+}
+
 template <typename Add> void Speech::queue(const Manner &manner, const char *hint, Add add) {
     tts_options_t options = player_.voice.options;
     options.volume = manner.volume < 0 ? volume_ : std::min(manner.volume, TTS_MAX_VOLUME);
@@ -42,6 +46,7 @@ template <typename Add> void Speech::queue(const Manner &manner, const char *hin
     lock();
     player_.player()->reserve = LATE_LOOP_MS * TTS_SAMPLE_RATE / 1000;
     const int error = add(player_.player(), &request);
+    forget_said_texts();
     const bool needs_task = !error && !task_running_.exchange(true);
     mutex_.unlock();
 
@@ -72,14 +77,35 @@ void Speech::chime(const Manner &manner) {
     });
 }
 
+void Speech::say(const Utterance &lasting, const Manner &manner) {
+    queue(manner, "its ids suit another build", [&](tts_player_t *player, tts_request_t *request) {
+        const std::vector<uint8_t> &ids = lasting.ids;
+        request->borrow = true;
+        const int error = ids.empty() ? 0 : tts_player_ids(player, ids.data(), ids.size(), request);
+        if (!error && lasting.pause_ms) {
+            tts_player_pause(player, lasting.pause_ms, request); // a full queue only loses it
+        }
+        return error;
+    });
+}
+
+#if TTS_HAS_TEXT
+void Speech::say(std::string text, const Manner &manner) {
+    queue(manner, "the text was refused", [&](tts_player_t *player, tts_request_t *request) {
+        Text &kept = texts_.emplace_back(Text{std::move(text), TTS_DROPPED});
+        request->borrow = true;
+        request->outcome = &kept.outcome;
+        return tts_player_say(player, kept.text.c_str(), request);
+    });
+}
+#endif
+
 #ifdef TTS_PHRASES_H
 void Speech::say(tts_phrase_t phrase, const std::vector<tts_value_t> &values,
                  const Manner &manner) {
     const char *hint = "a value is unknown, out of range or too long";
     queue(manner, hint, [&](tts_player_t *player, tts_request_t *request) {
-        uint8_t ids[TTS_MAX_TOKENS];
-        const int count = tts_phrase_ids(phrase, values.data(), values.size(), ids, sizeof ids);
-        return count < 0 ? count : tts_player_ids(player, ids, count, request);
+        return tts_player_phrase(player, phrase, values.data(), values.size(), request);
     });
 }
 
@@ -93,6 +119,7 @@ tts_value_t rounded(double number, int places) {
 void Speech::stop() {
     lock();
     player_.stop();
+    forget_said_texts();
     mutex_.unlock();
 }
 
@@ -143,6 +170,7 @@ void Speech::loop() {
         std::min(allowance_ + elapsed + elapsed / 256 + 1, LEAD_MS * TTS_SAMPLE_RATE / 1000);
     if (feed_speaker() && !resampling_ && !task_running_ && !player_.busy() &&
         !speaker_->has_buffered_data()) {
+        stop(); // which frees the texts
         speaker_->finish();
         stream_ = Stream::CLOSING;
     }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <atomic>
+#include <list>
+#include <string>
 #include <vector>
 
 #include "esphome/components/speaker/speaker.h"
@@ -17,6 +19,12 @@ struct Manner {
     int volume = -1; // percent; negative for the component's own
     uint8_t priority = 0;
     bool repeat = false;
+};
+
+// Ids, and the silence after them. Either may be empty.
+struct Utterance {
+    std::vector<uint8_t> ids;
+    uint32_t pause_ms;
 };
 
 class Speech : public Component {
@@ -36,6 +44,10 @@ class Speech : public Component {
     // Each adds to the queue, or logs why it cannot.
     void speak(const std::vector<uint8_t> &ids, const Manner &manner = {});
     void chime(const Manner &manner = {});
+    void say(const Utterance &lasting, const Manner &manner);
+#if TTS_HAS_TEXT
+    void say(std::string text, const Manner &manner = {});
+#endif
 #ifdef TTS_PHRASES_H
     void say(tts_phrase_t phrase, const std::vector<tts_value_t> &values,
              const Manner &manner = {});
@@ -53,9 +65,16 @@ class Speech : public Component {
     static constexpr size_t BLOCK = 256;
     static constexpr size_t QUEUE_SLOTS = 17 * TTS_ITEM_SLOTS(TTS_MAX_TOKENS);
 
+    // Text of any length lies here, and the player borrows it.
+    struct Text {
+        std::string text;
+        tts_outcome_t outcome;
+    };
+
     // Calls `add(player, request)`, and starts the task. `hint` explains an error.
     template <typename Add> void queue(const Manner &manner, const char *hint, Add add);
     void lock();
+    void forget_said_texts();
     static void compute(void *object);
     bool keep_computing();
     void open_stream();
@@ -68,6 +87,7 @@ class Speech : public Component {
 
     // The loop pulls without the lock. All else that it or the task does to the player needs it.
     tts_sized_player<TTS_PLAYER_AMPLE_SAMPLES, QUEUE_SLOTS> player_;
+    std::list<Text> texts_;
     Mutex mutex_;
     std::atomic<bool> task_running_{false}, loop_waits_{false};
 

@@ -42,8 +42,8 @@ template <size_t Samples, size_t Slots = 32> class tts_sized_player {
         tts_player_init(&player_, nullptr, buffer_, Samples, queue_, Slots);
     }
 
-    // Adds what tts_voice::start takes, a tts_chime or a tts_pause, with the voice's options. It is
-    // copied. Returns 0, or a negative error, which changes nothing.
+    // Adds what tts_voice::start takes, a String, a tts_chime or a tts_pause, with the voice's
+    // options. It is copied. Returns 0, or a negative error, which changes nothing.
     template <typename... Utterance> int queue(const Utterance &...utterance) {
         return add(tts_request_t(), utterance...);
     }
@@ -102,30 +102,38 @@ template <size_t Samples, size_t Slots = 32> class tts_sized_player {
     }
 
   private:
-    int add_item(tts_request_t *request, const uint8_t *ids, size_t count) {
+    int add_item(const tts_request_t *request, const uint8_t *ids, size_t count) {
         return tts_player_ids(player(), ids, count, request);
     }
 
-    template <size_t Count> int add_item(tts_request_t *request, const uint8_t (&ids)[Count]) {
+    template <size_t Count>
+    int add_item(const tts_request_t *request, const uint8_t (&ids)[Count]) {
         return add_item(request, ids, Count);
     }
 
-    int add_item(tts_request_t *request, const tts_chime &chime) {
+    int add_item(const tts_request_t *request, const char *text) {
+        return tts_player_say(player(), text, request);
+    }
+
+    // Arduino's String, or std::string.
+    template <typename Text>
+    auto add_item(const tts_request_t *request, const Text &text) -> decltype(text.c_str(), 0) {
+        return add_item(request, text.c_str());
+    }
+
+    int add_item(const tts_request_t *request, const tts_chime &chime) {
         return tts_player_chime(player(), chime.notes, chime.count, request);
     }
 
-    int add_item(tts_request_t *request, const tts_pause &pause) {
+    int add_item(const tts_request_t *request, const tts_pause &pause) {
         return tts_player_pause(player(), pause.ms, request);
     }
 
 #ifdef TTS_PHRASES_H
     template <typename... Values>
-    int add_item(tts_request_t *request, tts_phrase_t phrase, Values... values) {
+    int add_item(const tts_request_t *request, tts_phrase_t phrase, Values... values) {
         const tts_value_t slots[] = {tts_value_t(values)..., tts_value_t()}; // never empty
-        uint8_t ids[TTS_MAX_TOKENS];
-        const int count = tts_phrase_ids(phrase, slots, sizeof...(values), ids, sizeof ids);
-        request->borrow = false;
-        return count < 0 ? count : add_item(request, ids, static_cast<size_t>(count));
+        return tts_player_phrase(player(), phrase, slots, sizeof...(values), request);
     }
 #endif
 

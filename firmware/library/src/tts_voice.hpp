@@ -3,6 +3,7 @@
 #define TTS_VOICE_HPP
 
 #include "tts.h"
+#include "tts_text.h"
 #if __has_include("tts_phrases.h")
 #include "tts_phrases.h"
 #endif
@@ -27,13 +28,16 @@ class tts_voice {
         return start(ids, Count);
     }
 
+    // The text must stay as it is until it has been read out.
+    int start(const char *text) {
+        return tts_say(engine(), text, &options);
+    }
+
 #ifdef TTS_PHRASES_H
-    // Takes a tts_number, tts_decimal or tts_time for each slot.
+    // Takes a value of tts_phrases.h, such as a tts_number, for each slot.
     template <typename... Values> int start(tts_phrase_t phrase, Values... values) {
         const tts_value_t slots[] = {tts_value_t(values)..., tts_value_t()}; // never empty
-        uint8_t ids[TTS_MAX_TOKENS];
-        const int count = tts_phrase_ids(phrase, slots, sizeof...(values), ids, sizeof ids);
-        return count < 0 ? count : start(ids, static_cast<size_t>(count));
+        return tts_begin_phrase_in_steps(engine(), phrase, slots, sizeof...(values), &options);
     }
 #endif
 

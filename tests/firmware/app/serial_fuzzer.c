@@ -50,6 +50,23 @@ int tts_begin_in_steps(tts_t *tts, const uint8_t *ids, size_t count, const tts_o
     return 0;
 }
 
+int tts_say(tts_t *tts, const char *text, const tts_options_t *options) {
+    assert(tts && options->volume <= TTS_MAX_VOLUME && strlen(text) <= TTS_TEXT_BYTES);
+    world.samples_left = strlen(text) * 10;
+    return 0;
+}
+
+uint32_t tts_skipped(tts_t *tts) {
+    return tts ? UINT32_MAX : 0;
+}
+
+int tts_text_ids(const char **text, uint8_t *ids, size_t capacity) {
+    assert(strlen(*text) <= TTS_TEXT_BYTES);
+    *text += strlen(*text);
+    memset(ids, 1, capacity);
+    return (int)capacity;
+}
+
 int tts_read(tts_t *tts, int16_t *pcm, size_t capacity) {
     const size_t count = capacity < world.samples_left ? capacity : world.samples_left;
     memset(pcm, 0x80, count * sizeof *pcm); /* no zero bytes: COBS at its longest */
@@ -101,7 +118,7 @@ static void poll_and_check(tts_app_t *app) {
     const tts_jobs_t *jobs = &app->jobs;
     assert(jobs->unreported <= TTS_JOBS_SLOTS + TTS_JOBS_SPARE_SLOTS);
     assert(jobs->player.ring.written - jobs->player.ring.played <= TTS_PLAYER_SAMPLES);
-    assert(app->draft.size <= sizeof app->draft.bytes + 1);
+    assert(app->draft.size <= sizeof app->draft.bytes);
     for (const tts_item_t *item = jobs->player.first; item; item = item->next) {
         assert(item + item->slots <= jobs->queue + TTS_JOBS_QUEUE_SLOTS);
         assert(((const tts_job_t *)(const void *)item->outcome)->state == TTS_JOB_QUEUED);

@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+from library_rig import said
 from link_rig import OTHER, SHORT, sounding
 from mcu_gen.emit.app import app_files
 from mcu_gen.errors import McuGenError
@@ -166,6 +167,13 @@ def test_lines_get_answers_that_a_person_can_read(rig):
     assert [host.line(b"tone\n") for _ in range(8)] == ["# ok\r\n"] * 8
     assert "queue is full" in host.line(b"tone\n")
     assert [host.line(b"stop\n"), host.line(b"tone\n")] == ["# ok\r\n"] * 2
+
+
+def test_a_line_of_text_speaks(rig, host):
+    assert host.line("Say  -4°C. Bye ☃☃\r\n".encode()) == "# ok\r\n"
+    checksum = zlib.crc32(said(rig.build, "-4°C. Bye"))
+    assert host.line().endswith(f"{checksum:08x}, 0 underruns, 2 characters skipped\r\n")
+    assert "800 bytes of text" in host.line(b"say " + b"a" * 801 + b"\n")
 
 
 def test_a_line_with_a_priority_interrupts(rig):

@@ -1,12 +1,14 @@
 """The C++ classes and the sketches, run on a mock of each core."""
 
 import re
+import subprocess
 
 import numpy as np
 import pytest
 
 import mcu_gen
-from library_rig import DATA, DOOR_OPEN, compile_engine, holds, speech
+from library_rig import DATA, DOOR_OPEN, compile_engine, holds, said, speech
+from link_rig import sounding
 from mcu_gen.devices.emulator import serving
 from mcu_gen.emit.audio import i2s_filter
 from mcu_gen.host_tools.board import Board
@@ -98,8 +100,18 @@ def test_the_sketches_in_the_docs_speak(first, sketch):
     waiting, polling = examples("docs/arduino.md", "cpp")
     _, frames = play(sketch(first, "esp32", waiting))
     assert holds(frames[::2], speech(first, "Battery low, 15% left."))
+    assert holds(frames[::2], said(first, "Hello. It is 21 degrees."))
     _, frames = play(sketch(first, "pico", polling), loops=10_000)
-    assert holds(frames[::2], speech(first, "It is 21.5°C at 18:30.", speed=120))
+    ending = [speech(first, text, speed=120) for text in ("Smoke!", "It is 21.5°C at 18:30.")]
+    assert holds(sounding(frames[::2]), sounding(np.concatenate(ending)))
+
+
+def test_text_for_a_build_with_no_reader_does_not_compile_and_names_the_fix(second):
+    source = b'#include <my_voice_player.hpp>\nmy_voice_player p; int error = p.queue("Hello");'
+    command = ["g++", f"-I{second.src}", "-xc++", "-S", "-o-", "-"]
+    result = subprocess.run(command, input=source, capture_output=True)
+    assert result.returncode != 0
+    assert b"--text all" in result.stderr
 
 
 def test_a_speaker_that_did_not_begin_returns_an_error_and_does_not_hang(first, sketch):

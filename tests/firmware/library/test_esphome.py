@@ -9,19 +9,18 @@ import subprocess
 import numpy as np
 import yaml
 
-from library_rig import DATA, DOOR_OPEN, speech
+from library_rig import DATA, DOOR_OPEN, said, speech
 from mcu_gen.compiler.resampling import design
 from tools import examples, optional, require, run
 
 
 def test_the_component_knows_the_slots_that_the_docs_fill(first):
-    module = ast.parse((first.path / "esphome/components/tts_voice/__init__.py").read_bytes())
+    module = ast.parse((first.path / "esphome/components/tts_voice/saying.py").read_bytes())
     [phrases] = [
         ast.literal_eval(node.value)
         for node in module.body
         if isinstance(node, ast.Assign) and node.targets[0].id == "PHRASES"
     ]
-    assert phrases == {"door_open": [], "battery": ["number"], "temperature": ["number", "time"]}
     config = yaml.load(*examples("docs/esphome.md", "yaml"), yaml.BaseLoader)
     say = config["sensor"][0]["on_value"][0]["tts_voice.say"]
     given = ["time" if "hour" in value else "number" for value in say["values"]]
@@ -36,14 +35,25 @@ def test_esphome_takes_the_docs_example_and_names_each_mistake(first, tmp_path):
     run("esphome", "config", "good.yaml", cwd=tmp_path)
 
     for right, wrong, cause in [
-        ("say: door_open", "say: window", "has no phrase 'window'"),
+        ("say: door_open", "say: gate", "has no phrase 'gate'"),
         ("say: door_open", "say: battery", "these values: number"),
         ("hour: 18", "hour: 24", "at most 23"),
         (" 15 2", " 99 2", "at most 61"),
+        ("- garage", "- attic", "Give one of: kitchen, garage"),
     ]:
         (tmp_path / "bad.yaml").write_text(text.replace(right, wrong))
         command = ["esphome", "config", "bad.yaml"]
         assert cause in subprocess.run(command, cwd=tmp_path, capture_output=True).stdout.decode()
+
+
+@optional("esphome")
+def test_a_lambda_for_a_build_with_no_reader_is_refused_with_the_fix(second, tmp_path):
+    shutil.copytree(second.path, tmp_path / "voice")
+    [text] = examples("docs/esphome.md", "yaml")
+    text = text[: text.index("sensor:")].replace("- tts_voice.say: door_open", "- delay: 1s")
+    (tmp_path / "a.yaml").write_text(text.replace("tts_voice", "my_voice_voice"))
+    result = subprocess.run(["esphome", "config", "a.yaml"], cwd=tmp_path, capture_output=True)
+    assert re.search(r"reads no text.*--text all", result.stdout.decode())
 
 
 def compile_for_host(source, engines, program):
@@ -74,8 +84,9 @@ def test_two_voices_speak_on_esphomes_host_platform(first, second, tmp_path):
 
     assert "a value is unknown" in log
     assert "ids below 62" in log
-    assert re.findall(r"stream at (\d+) Hz", log) == ["24000"] * 3 + ["48000"]
-    queued, stopped, alarm, other = (np.fromfile(tmp_path / f"{n}.raw", "<i2") for n in range(4))
+    assert re.findall(r"stream at (\d+) Hz", log) == ["24000"] * 4 + ["48000"]
+    streams = (np.fromfile(tmp_path / f"{n}.raw", "<i2") for n in range(5))
+    queued, stopped, alarm, read, other = streams
     texts = (DOOR_OPEN, "It is -21.5°C at 7:05.", "Battery low, 16777217.5% left.")
     assert np.array_equal(queued, np.concatenate([speech(first, text) for text in texts]))
 
@@ -89,6 +100,12 @@ def test_two_voices_speak_on_esphomes_host_platform(first, second, tmp_path):
     assert np.array_equal(alarm[-len(ending) :], ending)
     assert 0 < len(alarm) - len(ending) - 0.6 * 24000 < len(door)
 
-    rate = second.manifest.sample_rate
-    own = speech(second, [1, 30, 15, 2], speed=120, volume=50)
+    slots = "Anna, the garage: 2nd, Monday, March 14, 0 4."
+    texts = [said(first, 'Go id(x) // "é"'), said(first, "Hi. 7", volume=50), said(first, slots)]
+    assert np.array_equal(read, np.concatenate(texts))
+
+    rate, options = second.manifest.sample_rate, {"speed": 120, "volume": 50}
+    own = np.concatenate(
+        [speech(second, [1, 30, 15, 2], **options), said(second, "-1. Go", **options)]
+    )
     assert np.array_equal(other, design(rate, 48000, 0.45 * rate).apply(own))

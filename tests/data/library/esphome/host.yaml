@@ -28,7 +28,15 @@ esphome:
       - tts_voice.speak: {ids: 1 22 42 2, priority: !lambda "return 1;", volume: !lambda "return NAN;"}
       - wait_until: {not: tts_voice.is_speaking}
 
+      - tts_voice.say: Go id(x) // "é"
+      - tts_voice.say: {text: !lambda 'return "Hi. " + to_string(7);', volume: 50%}
+      - tts_voice.say:
+          phrase: kinds
+          values: [!lambda 'return "Anna";', garage, 2, monday, {month: 3, day: 14}, "04"]
+      - wait_until: {not: tts_voice.is_speaking}
+
       - my_voice_voice.speak: [1, 30, 15, 2]
+      - my_voice_voice.say: -1. Go
       - wait_until: {not: my_voice_voice.is_speaking}
       - lambda: exit(0);
 

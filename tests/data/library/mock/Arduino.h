@@ -3,9 +3,17 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string>
 
 enum PinMode { OUTPUT };
 typedef uint8_t pin_size_t;
+
+struct String : std::string {
+    String(const std::string &text) : std::string(text) {}
+    explicit String(int number) : std::string(std::to_string(number)) {}
+};
+enum { LOW, HIGH };
+int digitalRead(int pin); // high for one call, after a tenth of a second
 
 void setup();
 void loop();

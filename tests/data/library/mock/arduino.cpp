@@ -26,6 +26,11 @@ unsigned long micros() {
     return 1000 * now + calls++;
 }
 
+int digitalRead(int) {
+    static int calls_since;
+    return now >= 100 && calls_since++ == 0;
+}
+
 void yield() {}
 
 static void pass_time(unsigned long ms) {
