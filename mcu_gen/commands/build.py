@@ -18,6 +18,7 @@ from mcu_gen.compiler.resampling import RATES
 from mcu_gen.compiler.schedule import Extras
 from mcu_gen.emit.ecosystems import library_files
 from mcu_gen.emit.firmware import firmware_files, firmware_images, links_image
+from mcu_gen.emit.micropython import micropython_files
 from mcu_gen.emit.prefix import check_prefix
 from mcu_gen.emit.program import describe_program
 from mcu_gen.emit.render import Files
@@ -237,7 +238,8 @@ def _emit(request: _Request, model: Model, limit: int | None) -> tuple[Manifest,
 
     def with_projects(manifest: Manifest) -> Files:
         library = files | library_files(manifest, files, model.graph.timing, text.slots)
-        return library | firmware_files(manifest, library)
+        module = micropython_files(manifest, library, text.slots)
+        return library | module | firmware_files(manifest, library)
 
     # The firmware holds the id, so the id covers the firmware as it is with a placeholder.
     manifest = replace(manifest, build_id=_build_id(with_projects(manifest)))

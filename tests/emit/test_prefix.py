@@ -17,7 +17,7 @@ FILES = sorted(
     if not path.name.startswith("stm32")  # the vendor's names for its registers
 )
 # Names that a language, an SDK or a linker script dictates.
-GIVEN = re.compile(r"main|app_main|mem(cpy|set|move)|_[A-Z_]+|WIN32_LEAN_AND_MEAN")
+GIVEN = re.compile(r"main|app_main|mem(cpy|set|move)|_[A-Z_]+|WIN32_LEAN_AND_MEAN|MP_[A-Z0-9_]+")
 
 
 def declared(source):
