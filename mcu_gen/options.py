@@ -28,3 +28,8 @@ class Options:
             value = getattr(self, name)
             if not isinstance(value, Integral) or not low <= int(value) <= high:
                 raise McuGenError(f"{name} is {value}; give a whole number from {low} to {high}.")
+
+
+def pause_samples(milliseconds: int, sample_rate: int) -> int:
+    """Return the length of a pause, rounded as the C rounds it."""
+    return (milliseconds * sample_rate + 500) // 1000

@@ -98,6 +98,7 @@ def _print_summary(built: "Build") -> None:
         "Widened": ", ".join(manifest.program["widened"]),
         "Adapted": "\n".join(manifest.program.get("adaptations", [])),
         "Speed": _speed(built) if built.target.core.machine else "",
+        "Player": _player(built),
         "Text": _text(built),
         "Phrases": "\n".join(f"{name}: {words}" for name, words in manifest.phrase_words.items()),
     }
@@ -120,6 +121,15 @@ def _compression(built: "Build") -> str:
         f"compressed to {record['bits_a_weight']} bits each, as the exact voice is too large for "
         f"{bound}.\n{describe(record['difference'])}"
     )
+
+
+def _player(built: "Build") -> str:
+    from mcu_gen.emit.audio import player_samples
+
+    if built.manifest.is_vocoder:
+        return ""
+    samples = player_samples(built.manifest)
+    return f"needs a buffer of {samples:,} samples, or {2 * samples:,} bytes (estimated)"
 
 
 def _text(built: "Build") -> str:

@@ -101,6 +101,9 @@ def _print_report(report: "Verification") -> None:
         click.echo(f"{summary['other_durations']} of {summary['tokens']} durations differ.")
     if report.difference:
         click.echo(report.compression_note)
+    if report.board and report.board.texts:
+        same = sum(text.passed for text in report.board.texts)
+        click.echo(f"The board reads {same} of {len(report.board.texts)} texts as the host does.")
     if report.board:
         click.echo(_board_speed(report.board))
     if report.passed and report.accepted:

@@ -11,7 +11,7 @@ from mcu_gen.devices.sources import HostSource
 from mcu_gen.errors import McuGenError
 from mcu_gen.folder import Build
 from mcu_gen.host_tools.protocol import Job, Pause, Speak
-from mcu_gen.options import Options
+from mcu_gen.options import Options, pause_samples
 from mcu_gen.outputs import MOST_WAV_SAMPLES
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Script:
 
     def _pause(self, milliseconds: int) -> Iterator[Job]:
         if milliseconds and self.build:
-            yield Pause((milliseconds * self.build.manifest.sample_rate + 500) // 1000)
+            yield Pause(pause_samples(milliseconds, self.build.manifest.sample_rate))
 
     @cached_property
     def frontend(self) -> "Frontend":

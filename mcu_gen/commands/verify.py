@@ -26,9 +26,7 @@ def verify(
     host = verify_on_host(build, wav)
     warn_of_departures(build, host)
     board = _check_board(build, host.sentences, emulate, port) if emulate or port else None
-    failures = list(host.failures)
-    if board and (differing := sum(not utterance.passed for utterance in board.utterances)):
-        failures.append(f"The board differs from the host in {differing} sentences.")
+    failures = [*host.failures, *(board.failures if board else [])]
     edited = build.edited("firmware")
     return Verification(
         host.sentences,

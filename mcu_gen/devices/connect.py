@@ -42,6 +42,12 @@ def connect(
                 f"{build.path} has {manifest.voice_name} ({manifest.voice_digest[:8]}). "
                 f"Run `mcu-gen flash {build.path}`, or name the board's build."
             )
+        if info.sample_rate != manifest.sample_rate:
+            raise McuGenError(
+                f"The board speaks at {info.sample_rate} Hz, but {build.path} at "
+                f"{manifest.sample_rate} Hz. Run `mcu-gen flash {build.path}`, or name the "
+                "board's build."
+            )
         yield board
 
 

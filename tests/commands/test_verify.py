@@ -16,7 +16,7 @@ from mcu_gen.host_tools import link
 from mcu_gen.verification.board import check_board
 from mcu_gen.verification.host import check_sentences
 from mcu_gen.voices import voice_config
-from tools import cli, require, require_emulator
+from tools import HELLO, cli, require, require_emulator
 
 
 def edit(build, name, old, new):
@@ -253,3 +253,22 @@ def test_the_id_that_flash_writes_is_no_edit(small_build, copy_build):
     application.write_bytes(source)
     assert build.edited("firmware") == []
     assert build.manifest.build_id.encode() in build.stamped_config()[1]
+
+
+@pytest.mark.emulator
+def test_a_core_that_reads_otherwise_than_the_host_fails(small_build, copy_build):
+    require("qemu-system-arm")
+    build = copy_build(small_build("cortex-m4", text="40K"))
+    result = cli("verify", build.path, "--emulate")
+    assert "The board reads 2 of 2 texts as the host does." in result.stdout
+    with mcu_gen.connect(build, emulate=True) as board:
+        build.manifest.text["checks"][0]["text"] += " Too."
+        check = check_board(board, build, [HELLO])
+    assert check.failures == ["The board reads 1 texts otherwise than the host."]
+    assert not check.passed
+
+
+def test_a_board_at_another_rate_is_refused(rig):
+    other = replace(rig.build, manifest=replace(rig.build.manifest, sample_rate=16000))
+    with pytest.raises(mcu_gen.McuGenError, match="speaks at 24000 Hz"):
+        mcu_gen.connect(other, port=rig.start()).__enter__()
