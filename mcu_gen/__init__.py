@@ -4,7 +4,7 @@ from pathlib import Path
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # In a checkout, firmware/, host_tools/ and templates/ lie beside this package, not inside it.
 if not Path(__path__[0], "templates").exists():
