@@ -206,7 +206,9 @@ def _source_names(defines: dict[str, int]) -> list[str]:
     if defines["HAS_READER"]:
         pairs = ["spoken", "scanner", "reader"] + ["pronunciations"] * defines["HAS_PRONUNCIATIONS"]
         names += [f"tts_{name}.{kind}" for name in pairs for kind in "ch"]
-        names += ["tts_reading.h", "tts_lines.h"] + ["tts_lines.c"] * defines["HAS_LINES"]
+        names += ["tts_rules.h", "tts_reading.h", "tts_lines.h"] + ["tts_lines.c"] * defines[
+            "HAS_LINES"
+        ]
         names += lexicon.sources(bool(defines["HAS_LEXICON_TABLES"]))
     return names
 

@@ -1,12 +1,16 @@
 """The tables by which a voice reads a language: the Python side of `tts_reading_t`."""
 
+import unicodedata
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import accumulate
+from pathlib import Path
 
-from mcu_gen.text import lexicon
+from mcu_gen.text import lexicon, spoken
 from mcu_gen.text.alphabet import Alphabet
 from mcu_gen.text.lexicon.sounds import CONSONANTS, VOWELS
 from mcu_gen.text.spoken.tables import compile_rules, word_list
+from mcu_gen.toolchains.libraries import cached_file
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Reading:
     def packed_pronunciations(self) -> tuple[bytes, list[int]]:
         """Return the entries in the order in which the C searches them, and where each starts."""
         entries = sorted(
-            f"{written}\0{spoken}\0".encode() for written, spoken in self.pronunciations.items()
+            f"{written}\0{said}\0".encode() for written, said in self.pronunciations.items()
         )
         return b"".join(entries), [0, *accumulate(map(len, entries))][:-1]
 
@@ -52,7 +56,7 @@ def rules_for(language: str, alphabet: Alphabet, gap_ms: int) -> Reading:
     """Return the tables that take a text as far as its spoken words."""
     titles = (f"{title}." for title in word_list(language, "title"))
     return Reading(
-        rules=compile_rules(language).table,
+        rules=_whole_rules(language),
         joiners=_word_list([*word_list(language, "joiner"), *titles]),
         conjunctions=_word_list(list(word_list(language, "conjunction"))),
         max_symbols=alphabet.max_symbols,
@@ -72,6 +76,19 @@ def with_lexicon(
         symbol_ids=lexicon.symbol_ids(alphabet),
         listed=lexicon.pack_listed(listed),
     )
+
+
+@cache
+def _whole_rules(language: str) -> bytes:
+    """Compiling them would take a fifth of the time that `phonemize` needs for a sentence."""
+
+    def make(out: Path) -> Path:
+        out.with_suffix(".rules").write_bytes(compile_rules(language).table)
+        return out.with_suffix(".rules")
+
+    folder = Path(spoken.__file__).parent
+    inputs = sorted([*folder.glob("*.py"), *folder.glob("languages/*")])
+    return cached_file(f"{language} {unicodedata.unidata_version}", inputs, make).read_bytes()
 
 
 def _word_list(words: list[str]) -> bytes:

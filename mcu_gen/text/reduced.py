@@ -8,10 +8,10 @@ from functools import cache
 
 from mcu_gen.progress import progress
 from mcu_gen.text import lexicon
-from mcu_gen.text.frontend import Frontend
-from mcu_gen.text.native import Reader, Step
+from mcu_gen.text.frontend import Frontend, Warnings
+from mcu_gen.text.native import Read, Reader, Step
 from mcu_gen.text.phrases import Phrase, many_faults
-from mcu_gen.text.pieces import HostPieces
+from mcu_gen.text.pieces import HostPieces, Piece
 from mcu_gen.text.reading import Reading
 from mcu_gen.text.slots import Kind, Template, Value
 from mcu_gen.text.spoken.tables import Flag, as_printed, compile_rules
@@ -116,8 +116,6 @@ class _Lister:
         for text in more:
             for word, _, _ in self._tokens(text):
                 uses.setdefault(word, [])
-        if isinstance(self._frontend.source, HostPieces):
-            self._listed |= {mark: self._usual(mark) for mark in _MARKS}
         for word, its_uses in uses.items():
             if word not in _MARKS and (entry := self._needed(word, its_uses)):
                 self._listed[word] = entry
@@ -144,7 +142,7 @@ class _Lister:
         reader, endings = Reader(self._packed()), {}
         for word, its_uses in uses.items():
             others: dict[lexicon.Listed, str] = {}
-            for use in its_uses:
+            for use in {use.spot: use for use in reversed(its_uses)}.values():  # the first of each
                 text = (use.before + word + use.after).encode()
                 if use.spot and reader.token(text, len(use.before.encode()))[0] != use.ids:
                     entry = self._entry_for(use)
@@ -163,9 +161,9 @@ class _Lister:
     ) -> lexicon.Listed:
         source, alphabet = self._frontend.source, self._frontend.alphabet
         if isinstance(source, HostPieces):  # these languages say a word the same everywhere
-            said = as_printed(word)
-            ids = alphabet.encode(said) if word in _MARKS else source.encode(said, lambda _: None)
-            return lexicon.listed_word(alphabet.decode(ids), alphabet)
+            # After another word, as capitals alone would be taken for shouting.
+            said = alphabet.decode(source.encode(f"ba {as_printed(word)}", lambda _: None))
+            return lexicon.listed_word(said.partition(" ")[2], alphabet)
         token = (reader or self._whole).token
         return lexicon.forms(
             lambda text, at: token(text.encode(), at)[0], word, alphabet, before, after
@@ -177,7 +175,7 @@ class _Lister:
         while at < len(words):
             ids, end = self._whole.token(words, at)
             if word := words[at:end].decode(errors="replace").strip():
-                is_listed = isinstance(self._frontend.source, HostPieces)
+                is_listed = isinstance(self._frontend.source, HostPieces) and word not in _MARKS
                 yield word, at, self._usual(word).forms[0] if is_listed else ids
             at = end
 
@@ -203,24 +201,28 @@ class _Lister:
     def _check(
         self, reader: Reader, phrases: Sequence[Phrase], templates: dict[str, Template]
     ) -> None:
-        frontend, faults = self._frontend, []
+        """Refuse a phrase that would lose a word. Warn if a word would only sound otherwise."""
+        frontend, faults, report = self._frontend, [], Warnings()
+        fix = "Reword it" + (", or give --text all." if frontend.runs_on_board else ".")
         for phrase in phrases:
-            for values in phrase.template.samples():
-                text = templates[phrase.name].filled(values, frontend.language)
-                reads = list(reader.utterances(text.encode(), joins=False))
+            for number, values in enumerate(phrase.template.samples()):
                 written = phrase.template.filled(values, frontend.language)
-                expected = [piece.ids for piece in frontend.pieces(written, lambda _: None)]
-                if self._sounds(read.ids for read in reads) != self._sounds(expected):
+                text = templates[phrase.name].filled(values, frontend.language).encode()
+                reads = list(reader.utterances(text, joins=False))
+                skipped = sum(bool(s.flags & Flag.SKIPPED) for s in self._whole.steps(text))
+                if any(read.skipped for read in reads) and not skipped:
                     faults.append(
-                        f"{phrase.place}: a board would not say {written!r} as the host does. "
-                        "Reword it" + ", or give --text all." * frontend.runs_on_board
+                        f"{phrase.place}: a board could not say all of {written!r}. {fix}"
                     )
                     break
+                if number == 0 and self._sounds(reads) != self._sounds(phrase.pieces):
+                    report(f"{phrase.place}: a word will sound otherwise than on the host. {fix}")
         if faults:
             raise many_faults(faults)
 
-    def _sounds(self, utterances: Iterable[Sequence[int]]) -> str:
-        return "".join(map(self._frontend.alphabet.decode, utterances)).replace(" ", "")
+    def _sounds(self, utterances: Sequence[Read | Piece]) -> str:
+        decode = self._frontend.alphabet.decode
+        return "".join(decode(each.ids) for each in utterances).replace(" ", "")
 
 
 def _ending(word: str, number: int) -> str:

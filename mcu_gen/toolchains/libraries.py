@@ -4,7 +4,7 @@ import hashlib
 import platform
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,17 +17,26 @@ _KEPT = 64
 def cached_library(sources: Sequence[Path], headers: Sequence[Path], flags: Sequence[str]) -> Path:
     """Return the shared library of `sources`, which include `headers`."""
     # The code may be native, and a home folder may be shared between machines.
-    key = hashlib.sha256(repr((platform.node(), host_compiler(), flags)).encode())
-    for path in [*sources, *headers]:
+    return cached_file(
+        repr((platform.node(), host_compiler(), flags)),
+        [*sources, *headers],
+        lambda out: compile_host(sources, out, shared=True, flags=flags),
+    )
+
+
+def cached_file(recipe: str, inputs: Sequence[Path], make: Callable[[Path], Path]) -> Path:
+    """Return the file for `recipe` and `inputs`. `make` writes it, adding a suffix to a path."""
+    key = hashlib.sha256(recipe.encode())
+    for path in inputs:
         key.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
     name = key.hexdigest()[:32]
     cache = cache_folder()
-    for library in cache.glob(f"{name}.*"):
+    for kept in cache.glob(f"{name}.*"):
         with suppress(OSError):
-            library.touch()  # so that what is in use is the last to be forgotten
-        return library
+            kept.touch()  # so that what is in use is the last to be forgotten
+        return kept
     with tempfile.TemporaryDirectory() as scratch:
-        made = compile_host(sources, Path(scratch, name), shared=True, flags=flags)
+        made = make(Path(scratch, name))
         with writing_to(cache):
             _copy_whole(made, cache / made.name)
     _forget_old(cache)

@@ -59,7 +59,14 @@ PHRASES = {
         "Mã là {number}.",
         'Tầng "{ordinal}"',
     ],
-    "id": ["Suhu {number}°C.", "Pukul {time}.", "{time12}", "Kode {number}.", "Lantai ({ordinal})"],
+    "id": [
+        "Suhu {number}°C.",
+        "Pukul {time}.",
+        "{time12}",
+        "Kode PIN {number}.",
+        "Lantai ({ordinal})",
+        "Ya “{number}”; ya?",
+    ],
 }
 AMOUNTS = st.one_of(
     st.sampled_from([0, 1, -1, 8, 11, 1000, 1005, 1900, 2000, 2009, 2099, 10**6 + 1, -(2**31)]),
@@ -187,7 +194,7 @@ def test_the_ids_of_a_phrase_are_one_utterance(tmp_path, voice):
 def test_text_and_pronunciations_in_a_slot(tmp_path):
     reader = Frontend(config("nano"), pronunciations={"Ada": "/ˈeɪdə/", "2.4 GHz": "lucky"})
     texts = ["Worcestershire calls {text:12}.", "Ada has {number} GHz."]
-    with_reader = built(tmp_path, reader, texts, size="all")
+    with_reader = built(tmp_path, reader, texts, size=48 * 1024)
     expected = host_pieces(phrase_pieces(reader, "Worcestershire calls Ada at 7:05."))
     assert with_reader.phrase(0, [("string", "Ada at 7:05")]) == expected
     assert with_reader.phrase(0, [("string", "a" * 13)]) == ERROR_COUNT
@@ -199,7 +206,7 @@ def test_text_and_pronunciations_in_a_slot(tmp_path):
 def test_the_checks_catch_garbled_ids(tmp_path):
     texts = ["Ready.", "It is {number}°C at {time}."]
     text = compiled(tmp_path, frontend(), texts)
-    assert text.phrase_words["p1"].startswith("It is seventy three degrees Celsius at seven")
+    assert text.phrase_words["p1"].startswith("It is twenty one degrees Celsius at seven")
     checks = json.loads(json.dumps(text.phrase_checks))
     other = compiled(tmp_path, frontend(), ["Steady.", texts[1]])
     assert wrong_phrases(library(tmp_path, frontend(), other), "tts", ["p0", "p1"], checks) == [
@@ -231,7 +238,7 @@ def test_text_stays_text_in_the_c(tmp_path):
 @pytest.mark.emulator
 def test_any_values_are_safe_under_sanitizers(tmp_path):
     require("clang-22")
-    text = compiled(tmp_path, frontend(), [*ENGLISH, "Hello, {text:30}!"], size="all")
+    text = compiled(tmp_path, frontend(), [*ENGLISH, "Hello, {text:30}!"], size=48 * 1024)
     sources, flags = emit(tmp_path, frontend(), text)
     checks = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     command = ["clang-22", *flags, *checks, *sources, DATA / "fuzz.c", "-o", tmp_path / "fuzz"]
