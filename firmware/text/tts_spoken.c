@@ -1,89 +1,17 @@
-/* A backtracking matcher for parsing expressions that also write. mcu_gen/text/spoken/assembler.py
- * makes its tables and describes their format. The rules cannot recurse, and see a bounded part of
- * the text, so a step takes bounded time and stack. */
+/* A backtracking matcher for parsing expressions that also write. The rules cannot recurse, and see
+ * a bounded part of the text, so a step takes bounded time and memory. */
 #include "tts_spoken.h"
 
-#include <stdbool.h>
+#include "tts_rules.h"
 
-#define TTS_SPOKEN_DEPTH 36
+/* What one call may do, in the time of a simple instruction of the rules. */
+#define TTS_SLICE_WORK 250
+#define TTS_MOST_SPACES 32 /* before a token; more are a step of their own */
 #define TTS_LONGEST_PAUSE_MS 60000u
 
-/* Offsets in a table's header. All but TTS_RULES_FIRST_LETTER hold addresses. */
-enum { TTS_RULES_STEP = 0, TTS_RULES_PIECE = 2, TTS_RULES_FOLDS = 4, TTS_RULES_FRAGMENTS = 6 };
-enum { TTS_RULES_FIRST_LETTER = 8, TTS_RULES_SHORTCUTS = 9 };
+enum { TTS_RULE_FAILED, TTS_RULE_MATCHED, TTS_RULE_UNFINISHED };
 
-/* Rules see each character as a one-byte symbol: ASCII, one of these, or a table's own from 128. */
-enum {
-    TTS_SYMBOL_END,
-    TTS_SYMBOL_HIDDEN, /* behind the fence, or out of sight */
-    TTS_SYMBOL_UNKNOWN,
-    TTS_SYMBOL_IGNORED,
-    TTS_SYMBOL_FIXED_SPACE /* ignored between a number's thousands, and otherwise a space */
-};
-
-enum {
-    TTS_DO_RETURN,
-    TTS_DO_ENTER,   /* save the state */
-    TTS_DO_TURN,    /* save the state, and read backward */
-    TTS_DO_LOOKED,  /* go back to the saved state */
-    TTS_DO_PEEKED,  /* go back to its place in the text */
-    TTS_DO_MUTED,   /* unsay what was said since */
-    TTS_DO_COPIED,  /* say the text that was read since, instead */
-    TTS_DO_SWAP,    /* exchange what was said since the last two saves */
-    TTS_DO_REJECT,  /* forget the last choice, and fail */
-    TTS_DO_ACCEPT,  /* forget the last choice, and return */
-    TTS_DO_COMPARE, /* flag which is the greater of the two numbers ahead, a symbol apart */
-    /* With a byte: */
-    TTS_DO_TRY,    /* a choice: on failure, go on so far ahead */
-    TTS_DO_COMMIT, /* forget the last choice, and jump ahead */
-    TTS_DO_REPEAT, /* forget it, and jump back if any text was read since */
-    TTS_DO_SET,
-    TTS_DO_CLEAR,
-    TTS_DO_IF,
-    TTS_DO_MATCH, /* read this symbol */
-    /* With an address: */
-    TTS_DO_CALL,
-    TTS_DO_LIST,
-    /* With a length and so many bytes: */
-    TTS_DO_SAY,
-    TTS_DO_APPEND, /* say without a space */
-    TTS_DO_NEXT,   /* the next symbol is in one of these ranges */
-    TTS_DO_ONE,    /* read a symbol in these ranges */
-    TTS_DO_RUN,    /* read a least to a most number of them */
-    /* The first of many one-byte forms: */
-    TTS_DO_SHORT_MATCH = 32, /* of the symbols 32 to 63 */
-    TTS_DO_SHORT_TRY = 64,
-    TTS_DO_SHORT_COMMIT = 112,
-    TTS_DO_SHORTCUT = 128 /* for any instruction, by the header's addresses */
-};
-
-/* The flags above those that the caller sees. */
-enum { TTS_FLAG_BACKWARD = 64, TTS_FLAG_INFLECTED = 128 };
-enum { TTS_FLAG_RISING = 256, TTS_FLAG_FALLING = 512 };
-enum { TTS_LIST_ANY_CASE = 1, TTS_LIST_PARTIAL = 2, TTS_LIST_SAYS = 4 };
-/* In what is said: what follows belongs to the plain form, to the inflected one, or to both. */
-enum { TTS_FORM_PLAIN = 1, TTS_FORM_INFLECTED, TTS_FORM_BOTH };
-
-#define TTS_IS_CHOICE 0x8000u
-
-typedef struct {
-    uint16_t resume; /* an address, with TTS_IS_CHOICE if a failure goes there */
-    int16_t at;
-    uint16_t length;
-    uint16_t flags;
-} tts_saved_t;
-
-typedef struct {
-    const uint8_t *rules;
-    const uint8_t *source; /* where the step starts; `at`, `first` and `last` count from it */
-    char *text;
-    int at, first, last;
-    unsigned length, room; /* a length of `room` means that the text did not fit */
-    unsigned flags;
-    uint32_t code; /* the last one that was folded, since many rules try the same place */
-    unsigned folded;
-    bool saw_end;
-} tts_matcher_t;
+#define TTS_IS_CHOICE 0x8000u /* in `resume`: a failure goes there */
 
 static const uint8_t *tts_address(const tts_matcher_t *m, const uint8_t *bytes) {
     return m->rules + (bytes[0] | (bytes[1] & 127) << 8);
@@ -103,10 +31,13 @@ static bool tts_is_visible(uint32_t byte) {
 
 static unsigned tts_fold(const tts_matcher_t *m, uint32_t code) {
     const uint8_t *run = tts_address(m, m->rules + TTS_RULES_FOLDS);
-    while (run[0]) {
+    while (run[0] && code <= 0xFFFF) {
         unsigned count = run[0] & 127u;
         bool is_uniform = run[0] > 127;
         uint32_t index = code - (uint32_t)(run[1] | run[2] << 8);
+        if ((int32_t)index < 0) {
+            break;
+        }
         if (index < count) {
             return run[3 + (is_uniform ? 0 : index)];
         }
@@ -125,6 +56,7 @@ static unsigned tts_decode(tts_matcher_t *m) {
     }
     unsigned before = m->at > m->first ? bytes[-1] : 0;
     m->at++;
+    m->work++;
     if (tts_is_space(code) || tts_is_visible(code)) {
         return code > ' ' ? code : tts_is_space(before) ? TTS_SYMBOL_IGNORED : ' ';
     }
@@ -142,8 +74,10 @@ static unsigned tts_decode(tts_matcher_t *m) {
             m->at++;
         }
     }
-    m->folded = code == m->code ? m->folded : tts_fold(m, code);
-    m->code = code;
+    if (code != m->code) {
+        m->folded = (uint8_t)tts_fold(m, m->code = code);
+        m->work += 10;
+    }
     if (m->folded != TTS_SYMBOL_FIXED_SPACE) {
         return m->folded;
     }
@@ -197,6 +131,7 @@ static void tts_put(tts_matcher_t *m, unsigned byte) {
 static void tts_put_string(tts_matcher_t *m, const uint8_t *string, bool is_spaced) {
     unsigned left_out = m->flags & TTS_FLAG_INFLECTED ? TTS_FORM_PLAIN : TTS_FORM_INFLECTED;
     unsigned form = TTS_FORM_BOTH;
+    m->work += 4u * string[0];
     if (is_spaced && string[0]) {
         tts_put(m, ' ');
     }
@@ -225,6 +160,7 @@ static void tts_put_source(tts_matcher_t *m, int from) {
     int to = m->at;
     for (m->at = from; m->at < to;) {
         unsigned symbol = tts_take(m);
+        m->work++;
         if (symbol < 128) {
             tts_put(m, symbol);
             continue;
@@ -259,7 +195,7 @@ static unsigned tts_take_for(tts_matcher_t *m, unsigned mode) {
  * start that it shares with the one before. */
 static bool tts_match_list(tts_matcher_t *m, const uint8_t *entry) {
     unsigned mode = *entry++, matched = 0;
-    const uint8_t *value = NULL;
+    const uint8_t *value = NULL, *first = entry;
     int at = m->at, end = at;
     unsigned symbol = tts_take_for(m, mode);
     for (unsigned counts; (counts = *entry++) && counts >> 4 >= matched;) {
@@ -282,6 +218,7 @@ static bool tts_match_list(tts_matcher_t *m, const uint8_t *entry) {
         entry += mode & TTS_LIST_SAYS ? 1 + *entry : 0;
     }
     m->at = end;
+    m->work += 2 + (unsigned)(entry - first) / 16;
     if (value && (mode & TTS_LIST_SAYS)) {
         tts_put_string(m, value, true);
     }
@@ -304,6 +241,7 @@ static unsigned tts_match_run(tts_matcher_t *m, const uint8_t *ranges, const uin
             break;
         }
     }
+    m->work += count;
     return count;
 }
 
@@ -312,6 +250,7 @@ static uint32_t tts_take_number(tts_matcher_t *m) {
     uint32_t number = 0;
     for (unsigned symbol; tts_is_digit(symbol = tts_take(m));) {
         number = number * 10 + symbol - '0';
+        m->work++;
     }
     return number;
 }
@@ -361,13 +300,19 @@ static void tts_unsay(tts_matcher_t *m, const tts_saved_t *saved) {
     m->flags = saved->flags;
 }
 
-/* Runs the rule whose address is at `entry`. Returns whether it read something, and that fits. */
-static bool tts_match(tts_matcher_t *m, unsigned entry) {
-    tts_saved_t stack[TTS_SPOKEN_DEPTH], *top = stack;
-    const uint8_t *next = tts_address(m, m->rules + entry);
+/* Starts on the rule whose address is at `entry`. */
+static void tts_try_rule(tts_matcher_t *m, uint8_t entry) {
+    m->entry = entry;
+    m->next = tts_address(m, m->rules + entry);
     m->at = 0;
-    m->length = m->flags = 0;
-    for (;;) {
+    m->length = m->flags = m->depth = 0;
+}
+
+/* Goes on with the rule for a slice. It has matched if it read something, and what it says fits. */
+static int tts_match(tts_matcher_t *m) {
+    tts_saved_t *const stack = m->stack, *top = stack + m->depth;
+    const uint8_t *next = m->next;
+    while (m->work++ < TTS_SLICE_WORK) {
         const uint8_t *code = next++, *address = next;
         unsigned op = *code, distance = 0;
         if (op >= TTS_DO_SHORTCUT) {
@@ -402,7 +347,7 @@ static bool tts_match(tts_matcher_t *m, unsigned entry) {
             /* fall through */
         case TTS_DO_RETURN:
             if (top == stack) {
-                return m->at > 0 && m->length < m->room;
+                return m->at > 0 && m->length < m->room ? TTS_RULE_MATCHED : TTS_RULE_FAILED;
             }
             next = m->rules + (--top)->resume;
             continue;
@@ -442,61 +387,75 @@ static bool tts_match(tts_matcher_t *m, unsigned entry) {
         }
         do {
             if (top == stack) {
-                return false;
+                return TTS_RULE_FAILED;
             }
         } while ((--top)->resume < TTS_IS_CHOICE);
         next = m->rules + (top->resume - TTS_IS_CHOICE);
         m->at = top->at;
         tts_unsay(m, top);
     }
+    m->next = next;
+    m->depth = (uint8_t)(top - stack);
+    return TTS_RULE_UNFINISHED;
 }
 
-static void tts_look_from(tts_matcher_t *m, const tts_spoken_t *spoken, const char *at) {
-    ptrdiff_t behind = at - spoken->start;
-    ptrdiff_t ahead = spoken->fence ? spoken->fence - at : TTS_SPOKEN_SIGHT;
-    m->source = (const uint8_t *)at;
-    m->at = 0;
-    m->first = -(int)(behind < TTS_SPOKEN_SIGHT ? behind : TTS_SPOKEN_SIGHT);
-    m->last = (int)(ahead < TTS_SPOKEN_SIGHT ? ahead : TTS_SPOKEN_SIGHT);
-}
-
-const char *tts_spoken_step(tts_spoken_t *spoken, const char *at) {
-    tts_matcher_t m;
-    m.rules = spoken->rules;
-    m.text = spoken->text;
-    m.room = (unsigned)(spoken->capacity < TTS_SPOKEN_MAX ? spoken->capacity : TTS_SPOKEN_MAX);
-    m.code = m.length = m.flags = 0;
-    m.folded = TTS_SYMBOL_UNKNOWN;
-    m.saw_end = false;
-
-    unsigned symbol;
-    for (;; at += m.at) {
-        tts_look_from(&m, spoken, at);
-        symbol = m.last > 0 ? tts_decode(&m) : TTS_SYMBOL_END;
+void tts_spoken_start(tts_spoken_t *spoken, const char *at) {
+    tts_matcher_t *m = &spoken->matcher;
+    m->rules = spoken->rules;
+    m->text = spoken->text;
+    m->room = (unsigned)(spoken->capacity < TTS_SPOKEN_MAX ? spoken->capacity : TTS_SPOKEN_MAX);
+    m->code = m->work = 0;
+    m->folded = TTS_SYMBOL_UNKNOWN;
+    m->saw_end = false;
+    for (int spaces = 0;; spaces++, at += m->at) {
+        ptrdiff_t behind = at - spoken->start;
+        ptrdiff_t ahead = spoken->fence ? spoken->fence - at : TTS_SPOKEN_SIGHT;
+        m->source = (const uint8_t *)at;
+        m->first = -(int)(behind < TTS_SPOKEN_SIGHT ? behind : TTS_SPOKEN_SIGHT);
+        m->last = (int)(ahead < TTS_SPOKEN_SIGHT ? ahead : TTS_SPOKEN_SIGHT);
+        m->at = 0;
+        unsigned symbol = m->last > 0 && spaces < TTS_MOST_SPACES ? tts_decode(m) : TTS_SYMBOL_END;
         if (symbol != ' ' && symbol != TTS_SYMBOL_IGNORED) {
             break;
         }
     }
-    int one_character = m.at;
-    if (symbol != TTS_SYMBOL_END && !tts_match(&m, TTS_RULES_STEP) &&
-        !tts_match(&m, TTS_RULES_PIECE)) {
-        m.at = one_character;
-        m.length = 0;
-        m.flags = TTS_SPOKEN_SKIPPED;
-    }
+    m->first_size = (uint8_t)m->at;
+    tts_try_rule(m, TTS_RULES_STEP);
+}
 
-    uint32_t pause_ms = 0;
-    if (m.flags & TTS_SPOKEN_PAUSE) { /* the rule has said its milliseconds, in digits */
-        for (unsigned i = 0; i < m.length; i++) {
-            pause_ms = pause_ms * 10 + (uint32_t)(m.text[i] - '0');
-        }
-        m.length = 0;
+const char *tts_spoken_work(tts_spoken_t *spoken) {
+    tts_matcher_t *m = &spoken->matcher;
+    int result = m->first_size ? tts_match(m) : TTS_RULE_MATCHED;
+    m->work = 0;
+    if (result == TTS_RULE_FAILED && m->entry == TTS_RULES_STEP) {
+        tts_try_rule(m, TTS_RULES_PIECE);
+        result = TTS_RULE_UNFINISHED;
     }
-    m.text[m.length] = '\0';
-    spoken->length = m.length;
-    spoken->pause_ms =
-        (uint16_t)(pause_ms < TTS_LONGEST_PAUSE_MS ? pause_ms : TTS_LONGEST_PAUSE_MS);
-    spoken->flags =
-        (uint8_t)((m.flags & (TTS_SPOKEN_SAW_END - 1)) | (m.saw_end ? TTS_SPOKEN_SAW_END : 0));
-    return at + m.at;
+    if (result == TTS_RULE_UNFINISHED) {
+        return NULL;
+    }
+    if (result == TTS_RULE_FAILED) {
+        m->at = m->first_size;
+        m->length = 0;
+        m->flags = TTS_SPOKEN_SKIPPED;
+    }
+    uint32_t ms = 0;
+    if (m->flags & TTS_SPOKEN_PAUSE) { /* the rule has said its milliseconds, in digits */
+        for (unsigned i = 0; i < m->length; i++) {
+            ms = ms * 10 + (uint32_t)(m->text[i] - '0');
+        }
+        m->length = 0;
+    }
+    m->text[m->length] = '\0';
+    spoken->length = m->length;
+    spoken->pause_ms = (uint16_t)(ms < TTS_LONGEST_PAUSE_MS ? ms : TTS_LONGEST_PAUSE_MS);
+    spoken->flags = (uint8_t)(m->flags % TTS_SPOKEN_SAW_END + m->saw_end * TTS_SPOKEN_SAW_END);
+    return (const char *)m->source + m->at;
+}
+
+const char *tts_spoken_step(tts_spoken_t *spoken, const char *at) {
+    tts_spoken_start(spoken, at);
+    while (!(at = tts_spoken_work(spoken))) {
+    }
+    return at;
 }

@@ -2,6 +2,7 @@
 #ifndef TTS_SPOKEN_H
 #define TTS_SPOKEN_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -9,7 +10,7 @@
 #define TTS_SPOKEN_MIN 48
 #define TTS_SPOKEN_MAX 256
 /* A step looks at no more than this many bytes on either side of where it starts. */
-#define TTS_SPOKEN_SIGHT 256
+#define TTS_SPOKEN_SIGHT 128
 
 /* Spoken text is letters, spaces, ' and - inside words, the marks .,;:!?()" and these four. */
 #define TTS_SPOKEN_LETTER_A '@' /* the letter, where "A" is the article */
@@ -26,6 +27,32 @@ enum {
     TTS_SPOKEN_SAW_END = 32  /* the step looked at the terminator, so more text could change it */
 };
 
+#define TTS_SPOKEN_DEPTH 32
+
+typedef struct {
+    uint16_t resume; /* an address in the rules */
+    int16_t at;
+    uint16_t length;
+    uint16_t flags;
+} tts_saved_t;
+
+/* A step in progress. Private. */
+typedef struct {
+    uint8_t entry;      /* which of the table's two rules is being tried */
+    uint8_t depth;      /* of the stack */
+    uint8_t first_size; /* of the step's first character; 0 if it has none */
+    uint8_t folded;     /* the symbol of `code`, kept since many rules try the same place */
+    bool saw_end;
+    uint32_t code;
+    const uint8_t *rules, *next;
+    const uint8_t *source; /* where the step starts; `at`, `first` and `last` count from it */
+    char *text;
+    int at, first, last;
+    unsigned length, room; /* a length of `room` means that the text did not fit */
+    unsigned flags, work;
+    tts_saved_t stack[TTS_SPOKEN_DEPTH];
+} tts_matcher_t;
+
 typedef struct {
     /* Set by the caller. */
     const uint8_t *rules; /* one language's table */
@@ -39,6 +66,7 @@ typedef struct {
     size_t length;
     uint16_t pause_ms;
     uint8_t flags;
+    tts_matcher_t matcher;
 } tts_spoken_t;
 
 /* Reads one word, mark, number with its unit, date or the like at `at`, after any spaces. Returns
@@ -48,5 +76,10 @@ typedef struct {
  * The texts of a sentence's steps join up as in print: " It", " is", " seven oh five", ".". A text
  * may be empty. */
 const char *tts_spoken_step(tts_spoken_t *spoken, const char *at);
+
+/* The same in short slices: after tts_spoken_start, tts_spoken_work returns NULL until it returns
+ * what tts_spoken_step would. Between calls, leave `spoken` and its text alone. */
+void tts_spoken_start(tts_spoken_t *spoken, const char *at);
+const char *tts_spoken_work(tts_spoken_t *spoken);
 
 #endif

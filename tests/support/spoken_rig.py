@@ -35,12 +35,13 @@ class _Spoken(ctypes.Structure):
         *((name, ctypes.c_size_t) for name in ("capacity", "length")),
         ("pause_ms", ctypes.c_uint16),
         ("flags", ctypes.c_uint8),
+        ("matcher", ctypes.c_uint64 * 64),  # room enough
     )
 
 
 @functools.cache
 def _step():
-    library = ctypes.CDLL(str(cached_library([SOURCE], [SOURCE.with_suffix(".h")], [])))
+    library = ctypes.CDLL(str(cached_library([SOURCE], sorted(SOURCE.parent.glob("*.h")), [])))
     library.tts_spoken_step.restype = ctypes.c_void_p
     library.tts_spoken_step.argtypes = (ctypes.c_void_p, ctypes.c_void_p)
     return library.tts_spoken_step

@@ -8,7 +8,7 @@ Addresses are 16-bit offsets, low byte first. A table holds:
 - The rules' instructions, then those of the shortcuts.
 - Lists: a mode, then entries up to a 0. An entry has the count of symbols that its key shares with
   the last in the high half of a byte, that of the rest in the low half, the rest, and a string.
-- Folds, from code points to symbols: runs up to a 0. A run has a count, its first code point, and
+- Folds, from code points to symbols: sorted runs up to a 0. A run has a count, its first code point, and
   a symbol for each, or one for all if the count has its top bit set.
 - Fragments, each after its length. In a string, byte 128 + n stands for the nth.
 """
@@ -33,6 +33,7 @@ from mcu_gen.text.spoken.expressions import (
 )
 from mcu_gen.text.spoken.strings import Fragments
 
+# As in tts_rules.h.
 Op = IntEnum(
     "Op",
     "RETURN ENTER TURN LOOKED PEEKED MUTED COPIED SWAP REJECT ACCEPT COMPARE TRY COMMIT REPEAT SET "
@@ -43,7 +44,7 @@ Op = IntEnum(
 _FLAGS = ("sentence", "pause", "opens", "skipped", "doubt", "saw_end", "backward", "inflected")
 _COMPARED = ("rising", "falling")
 _MOST_FLAGS = 16
-_DEPTH = 36  # TTS_SPOKEN_DEPTH
+_DEPTH = 32  # TTS_SPOKEN_DEPTH
 _FIRST_SHORTCUT = 128
 _HEADER = 9
 _LONGEST_JUMP = 250

@@ -31,7 +31,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     char *text = calloc(length + 1, 1), *out = malloc(capacity);
     memcpy(text, data + 2, length);
-    tts_spoken_t spoken = {tables[data[0] % 4], text, NULL, out, capacity, 0, 0, 0};
+    tts_spoken_t spoken = {
+        .rules = tables[data[0] % 4], .start = text, .text = out, .capacity = capacity};
     for (const char *at = text; *at;) {
         const char *fence = text + data[1] % (length + 1);
         spoken.fence = fence > at ? fence : NULL;

@@ -52,7 +52,7 @@ def test_the_smallest_english_table_reads_what_is_common():
     small, whole = compile_rules("en", rare=False), compile_rules("en")
     text = "Dr. Lee’s café: −3.5°C at 7:05 pm on Jan 2, 2027, $4.50, 1 1/2 kg, 12m left, tray 3A."
     assert reading(small, text) == reading(whole, text)
-    assert len(small.table) < 14_200  # what `--text 40K` leaves for it
+    assert len(small.table) < 14_000  # what `--text 40K` leaves for it
 
 
 def test_english_has_all_that_the_rules_name():
