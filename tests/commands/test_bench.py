@@ -120,6 +120,7 @@ def toy_build(folder, target, flaw="0"):
         arena_bytes=64,
         weight_bytes=5000,
         program={"layers": TOY_LAYERS},
+        estimates={},
     )
     return write_build(folder, manifest, {name: text.encode() for name, text in files.items()})
 

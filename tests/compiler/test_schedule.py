@@ -22,8 +22,8 @@ def plan_of(family, core, frames, wave, extras=Extras()):  # noqa: B008
     return make_plan(model.graph, model.stages, core, Passes(frames, min(wave, frames)), extras)
 
 
-plans = st.builds(
-    plan_of,
+# The arguments of plan_of. A plan itself would take for ever to print.
+choices = st.tuples(
     st.sampled_from(FAMILIES),
     st.sampled_from(KERNELS),
     st.integers(1, 32),
@@ -42,10 +42,11 @@ def columns_read(step, column, index):
     return [centre + (tap - (taps - 1 - op.lookahead)) * op.dilation for tap in range(taps)]
 
 
-@given(plans)
+@given(choices)
 @settings(max_examples=40)
-def test_a_layer_finds_the_columns_that_it_depends_on(plan):
+def test_a_layer_finds_the_columns_that_it_depends_on(choice):
     """The columns that it reads are made, and are still in the source's history."""
+    plan = plan_of(*choice)
     for step in plan.steps:
         count = plan.columns(step) * step.upsample
         for index, source in enumerate(step.inputs):
@@ -56,10 +57,11 @@ def test_a_layer_finds_the_columns_that_it_depends_on(plan):
             assert step.input(index) == source.output + 2 * source.stride * (oldest + source.lag)
 
 
-@given(plans)
+@given(choices)
 @settings(max_examples=40)
-def test_nothing_is_overwritten_before_its_last_use(plan):
+def test_nothing_is_overwritten_before_its_last_use(choice):
     """Plays two passes of each stage on an arena whose bytes say who wrote them last."""
+    plan = plan_of(*choice)
     arena, numbers = np.full(plan.arena_bytes, -1), {step: n for n, step in enumerate(plan.steps)}
 
     def span(step):
@@ -93,9 +95,10 @@ def repacks_behind_its_input(plan, step):
     )
 
 
-@given(plans)
+@given(choices)
 @settings(max_examples=40)
-def test_buffers_in_use_together_overlap_only_where_the_kernels_allow(plan):
+def test_buffers_in_use_together_overlap_only_where_the_kernels_allow(choice):
+    plan = plan_of(*choice)
     allowed = set()
     for step in plan.steps:
         sources = [source.buffers["output"] for source in step.inputs]
