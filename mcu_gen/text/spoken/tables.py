@@ -68,21 +68,24 @@ def as_printed(text: str) -> str:
 
 
 @cache
-def _known_characters(language: str) -> frozenset[str]:
-    return named_characters(walk(*_roots(language, True))) | charset.folds(language).keys()
+def _named_characters(language: str) -> frozenset[str]:
+    return named_characters(walk(*_roots(language, True)))
 
 
 def plain_characters(text: str, language: str) -> str:
     """Return `text` composed, and with common characters for rare ones that the rules lack."""
-    return re.sub(
-        r"[^\x00-\x7f]",
-        lambda found: (
-            found[0]
-            if found[0] in _known_characters(language)
-            else charset.plain_character(found[0])
-        ),
-        unicodedata.normalize("NFC", text),
-    )
+
+    def plain(found: re.Match[str]) -> str:
+        written, common = found[0], charset.plain_character(found[0])
+        # In this order, most texts are spared the parsing of the rules.
+        is_kept = (
+            common == written
+            or written in charset.folds(language)
+            or written in _named_characters(language)
+        )
+        return written if is_kept else common
+
+    return re.sub(r"[^\x00-\x7f]", plain, unicodedata.normalize("NFC", text))
 
 
 def word_list(language: str, name: str) -> tuple[str, ...]:
