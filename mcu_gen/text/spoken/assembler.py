@@ -8,8 +8,8 @@ Addresses are 16-bit offsets, low byte first. A table holds:
 - The rules' instructions, then those of the shortcuts.
 - Lists: a mode, then entries up to a 0. An entry has the count of symbols that its key shares with
   the last in the high half of a byte, that of the rest in the low half, the rest, and a string.
-- Folds, from code points to symbols: sorted runs up to a 0. A run has a count, its first code point, and
-  a symbol for each, or one for all if the count has its top bit set.
+- Folds, from code points to symbols: sorted runs up to a 0. A run has a count, its first code
+  point, and a symbol for each, or one for all if the count has its top bit set.
 - Fragments, each after its length. In a string, byte 128 + n stands for the nth.
 """
 
