@@ -85,7 +85,9 @@ static void tts_gather(tts_reader_t *reader) {
         reader->ending = TTS_OUT_OF_ROOM;
         return;
     }
-    tts_scan(scanner, reader->words + reader->length);
+    if (!tts_scan(scanner, reader->words + reader->length)) {
+        return;
+    }
     const bool ends = spoken->flags & (TTS_SPOKEN_SENTENCE | TTS_SPOKEN_PAUSE);
     reader->flags |= spoken->flags;
     reader->length += spoken->length;

@@ -31,6 +31,7 @@ void tts_scanner_start(tts_scanner_t *scanner, const tts_reading_t *reading, con
     scanner->at = at;
     scanner->stop = NULL;
     scanner->skipped = 0;
+    scanner->is_within_step = false;
     scanner->spoken.rules = reading->rules;
     scanner->spoken.capacity = TTS_STEP_BYTES;
     scanner->spoken.flags = TTS_SPOKEN_SENTENCE;
@@ -71,12 +72,14 @@ static const char *tts_after_possessive(const char *at) {
     return is_s && !tts_char_is_letter(letter[1]) ? letter + 1 : at;
 }
 
-/* Redoes the step from `at` to `next` if a pronunciation applies. Returns where it then ends. */
+/* Applies pronunciations to the step from `at` to `next`. Returns where it then ends, or NULL if
+ * the rules have started on it again, to stop short of one. */
 static const char *tts_pronounce(tts_scanner_t *scanner, const char *at, const char *next) {
     tts_spoken_t *spoken = &scanner->spoken;
     tts_pronunciation_t found;
     if (!(spoken->flags & TTS_SPOKEN_PAUSE) &&
-        tts_find_pronunciation(scanner->reading, spoken->start, at, next, &found)) {
+        tts_find_pronunciation(scanner->reading, spoken->start, at, next, &found) &&
+        found.start != spoken->fence) {
         const char *first = at;
         while (tts_char_is_space(*first)) {
             first++;
@@ -89,7 +92,8 @@ static const char *tts_pronounce(tts_scanner_t *scanner, const char *at, const c
             return next;
         }
         spoken->fence = found.start;
-        next = tts_spoken_step(spoken, at);
+        tts_spoken_start(spoken, at);
+        return NULL;
     }
     /* "Celsius" also applies to "°C". */
     char *text = spoken->text;
@@ -151,11 +155,11 @@ static void tts_tidy(tts_scanner_t *scanner) {
     }
 }
 
-void tts_scan(tts_scanner_t *scanner, char *text) {
+/* Returns false if the step needs no rules. */
+static bool tts_begin_step(tts_scanner_t *scanner, char *text) {
     tts_spoken_t *spoken = &scanner->spoken;
-    const char *at = scanner->at;
     if (spoken->flags & (TTS_SPOKEN_SENTENCE | TTS_SPOKEN_PAUSE)) {
-        spoken->start = at;
+        spoken->start = scanner->at;
         scanner->has_word = false;
         scanner->drops_space = true;
     }
@@ -166,17 +170,33 @@ void tts_scan(tts_scanner_t *scanner, char *text) {
     *text = '\0';
 #if TTS_HAS_LINES
     if (tts_scan_layout(scanner)) {
-        return;
+        return false;
     }
 #endif
-    scanner->at = tts_spoken_step(spoken, at);
+    tts_spoken_start(spoken, scanner->at);
+    return true;
+}
+
+bool tts_scan(tts_scanner_t *scanner, char *text) {
+    tts_spoken_t *spoken = &scanner->spoken;
+    const char *at = scanner->at;
+    if (!scanner->is_within_step && !tts_begin_step(scanner, text)) {
+        return true;
+    }
+    const char *next = tts_spoken_work(spoken);
 #if TTS_HAS_PRONUNCIATIONS
-    scanner->at = tts_pronounce(scanner, at, scanner->at);
+    next = next ? tts_pronounce(scanner, at, next) : NULL;
 #endif
-    for (; spoken->flags & TTS_SPOKEN_SKIPPED && at < scanner->at; at++) {
+    scanner->is_within_step = !next;
+    if (!next) {
+        return false;
+    }
+    for (; spoken->flags & TTS_SPOKEN_SKIPPED && at < next; at++) {
         /* A stray byte that continues no character is one by itself. */
         const bool continues = tts_char_continues(*at) && at > spoken->start && at[-1] & 0x80;
         scanner->skipped += !tts_char_is_space(*at) && !continues;
     }
+    scanner->at = next;
     tts_tidy(scanner);
+    return true;
 }

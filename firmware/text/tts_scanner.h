@@ -18,12 +18,14 @@ typedef struct {
     bool has_word;       /* in the last step's sentence */
     bool ends_paragraph; /* the last step does */
     bool drops_space;
+    bool is_within_step;
 } tts_scanner_t;
 
 void tts_scanner_start(tts_scanner_t *scanner, const tts_reading_t *reading, const char *at);
 
 /* Reads the step at `scanner->at`, which is not the terminator, into TTS_STEP_BYTES of `text`.
- * The texts of a sentence's steps join up as in print. A line's end is a sentence's too. */
-void tts_scan(tts_scanner_t *scanner, char *text);
+ * The texts of a sentence's steps join up as in print. A line's end is a sentence's too.
+ * Returns false after a slice of a long step: then call it again, with the same `text`. */
+bool tts_scan(tts_scanner_t *scanner, char *text);
 
 #endif

@@ -24,19 +24,20 @@ TextSize = Literal["all", "none"] | int
 
 # Allowances for what only a compiler settles. tests/firmware/text holds every core to them.
 _STATE_BYTES = 40
-_WORK_BYTES = 1024
-# The code of a reader for any text, and of one for slots alone, by instruction set.
+_WORK_BYTES = 2048
+# The code of a reader for any text, and of one for slots alone, by the start of the core's name.
+# The host counts as a Cortex-M4, so that a size gives the same reading on both.
 _CODE_BYTES = {
-    "cortex-m0plus": (14_400, 6_800),
-    "cortex": (13_600, 6_400),
-    "rv32": (17_200, 8_200),
-    "xtensa": (20_800, 9_800),
-    "host": (32_000, 16_000),
+    "cortex-m0plus": (14_750, 7_200),
+    "cortex-m55": (14_250, 6_800),
+    "rv32": (17_500, 8_600),
+    "xtensa": (21_700, 10_200),
+    "": (13_950, 6_800),
 }
-_PRONUNCIATION_CODE_BYTES = 1700
-_ESPEAK_CODE_BYTES = 700
+_PRONUNCIATION_CODE_BYTES = 1600
+_ESPEAK_CODE_BYTES = 450
 # Under this much room for the lexicon, the rare rules give theirs up to it.
-_ROOM_WORTH_RARE_RULES = 24 * 1024
+_ROOM_WORTH_RARE_RULES = 28 * 1024
 _PRONUNCIATIONS_CHECKED = 20
 _CHECK_TEXTS = (
     "The door is open. It is 7:05, and -3.5°C outside!",

@@ -114,7 +114,8 @@ class Reader:
         library.tts_scanner_start(scanner, self._reading, text + at)
         spoken, at = scanner.spoken, scanner.at - text
         while at < len(source):
-            library.tts_scan(scanner, words)
+            if not library.tts_scan(scanner, words):
+                continue
             start, at = at, scanner.at - text
             found = (spoken.flags, spoken.pause_ms, scanner.ends_paragraph, scanner.has_word)
             yield Step(ffi.string(words).decode(errors="replace"), start, at, *found)
