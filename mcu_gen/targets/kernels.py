@@ -45,7 +45,17 @@ class Kernels:
         return (tiles + bool(left)) * tile
 
 
-PORTABLE = Kernels("portable", Costs(0.1, 2, 10_000), channel_multiple=4, depth_multiple=16)
+PORTABLE = Kernels(
+    "portable",
+    Costs(0.1, 2, 10_000),
+    tile_rows=8,
+    tile_depth=4,
+    wide_tile_depth=4,
+    tile_columns=4,
+    block_rows=64,
+    channel_multiple=8,
+    depth_multiple=16,
+)
 _PANEL_BYTES = 16  # four columns of words
 
 RV32 = Kernels(

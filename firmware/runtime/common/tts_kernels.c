@@ -8,46 +8,99 @@ void tts_prepare(const tts_product_t *product) {
 }
 #endif
 
-#ifndef TTS_TUNED_MULTIPLY
-/* Columns that share each load of a weight. On x86, clang multiplies and adds 16-bit pairs in one
- * instruction only if they are not shared, and fills whole vectors with them only if told to. */
-#if defined(__clang__) && defined(__AVX2__)
-#define TTS_SHARED_COLUMNS 1
-#define TTS_BY_SIXTEENS                                                                            \
-    _Pragma("clang loop vectorize_width(16) interleave_count(1) unroll(disable)")
+/* The product has two forms, since each compiler vectorises only one of them well. */
+#if defined(TTS_TUNED_MULTIPLY)
+#elif defined(__clang__) && defined(__AVX2__) && TTS_TILE_ROWS == 8 && TTS_TILE_DEPTH == 4 &&      \
+    TTS_WIDE_TILE_DEPTH == 4 && TTS_TILE_COLUMNS == 4 && !TTS_WEIGHT_OFFSET
+/* A whole tile at a time. Clang makes vector instructions of the loops over lanes, as long as it
+ * does not unroll them first. Where it cannot, as under a sanitizer, they are merely slower. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+// clang-format off
+#define TTS_EACH_LANE(lane, count)                                                                 \
+    _Pragma(TTS_PRAGMA_TEXT(                                                                       \
+        clang loop unroll(disable) vectorize(assume_safety) vectorize_width(count)))               \
+    for (int lane = 0; lane < count; lane++)
+// clang-format on
+
+/* Adds the products of four weights of each of four rows, with four inputs, to two sums a row. */
+TTS_INLINE void tts_multiply_piece(uint32_t sums[8], const void *weights, const int16_t *input,
+                                   bool wide) {
+    union {
+        uint64_t copies[4];
+        int16_t values[16];
+    } inputs;
+    int32_t products[16];
+    uint64_t four;
+    __builtin_memcpy(&four, input, sizeof four);
+    TTS_EACH_LANE(i, 4) {
+        inputs.copies[i] = four;
+    }
+    TTS_EACH_LANE(i, 16) {
+        products[i] = inputs.values[i] *
+                      (wide ? ((const int16_t *)weights)[i] : ((const int8_t *)weights)[i]);
+    }
+    TTS_EACH_LANE(i, 8) {
+        sums[i] += (uint32_t)products[2 * i] + (uint32_t)products[2 * i + 1];
+    }
+}
+
+TTS_INLINE void tts_multiply_rows(tts_product_t product, bool wide) {
+    const ptrdiff_t stride = product.stride;
+    for (int32_t column = 0; column < product.columns; column += 4) {
+        const int8_t *weights = product.weights;
+        for (int32_t row = 0; row < product.rows; row += 8) {
+            const int16_t *input = product.input + column * stride;
+            uint32_t sums[4][16] = {{0}};
+            for (int32_t run = 0; run < product.runs; run++, input += product.run_stride) {
+                for (ptrdiff_t at = 0; at < product.run_length; at += 4, weights += 32 << wide) {
+                    TTS_UNROLLED(4)
+                    for (int i = 0; i < 4; i++) {
+                        const int16_t *four = input + i * stride + at;
+                        tts_multiply_piece(sums[i], weights, four, wide);
+                        tts_multiply_piece(sums[i] + 8, weights + (16 << wide), four, wide);
+                    }
+                }
+            }
+            TTS_UNROLLED(4)
+            for (int i = 0; i < 4; i++) {
+                int32_t *result = product.sums + (column + i) * TTS_BLOCK_ROWS + row;
+                TTS_EACH_LANE(j, 8) {
+                    result[j] = (int32_t)(sums[i][2 * j] + sums[i][2 * j + 1]);
+                }
+            }
+        }
+    }
+}
 #else
-#define TTS_SHARED_COLUMNS 4
-#define TTS_BY_SIXTEENS
-#endif
-
-/* Whether each row is stored whole and as it is, which is so unless the build is for a core. */
-#define TTS_PLAIN_ROWS (TTS_TILE_ROWS == 1 && TTS_WEIGHT_OFFSET == 0)
-
-/* Copies one row out of its tile, as int16. */
-TTS_INLINE void tts_copy_row(int16_t *restrict row, const void *weights, int32_t index,
+/* A row at a time, for any order of the weights. This copies one out of its tile. */
+TTS_INLINE void tts_copy_row(void *restrict row, const void *restrict weights, int32_t index,
                              int32_t depth, bool wide) {
     const int32_t piece = wide ? TTS_WIDE_TILE_DEPTH : TTS_TILE_DEPTH;
     const int32_t within = index % TTS_TILE_ROWS;
-    ptrdiff_t at = (index - within) * depth + within * piece;
-    for (const int16_t *end = row + depth; row != end; row += piece, at += TTS_TILE_ROWS * piece) {
+    ptrdiff_t from = (index - within) * depth + within * piece;
+    for (ptrdiff_t to = 0; to < depth; to += piece, from += TTS_TILE_ROWS * piece) {
         for (int32_t i = 0; i < piece; i++) {
-            row[i] = wide ? (int16_t)(((const uint16_t *)weights)[at + i] - 256 * TTS_WEIGHT_OFFSET)
-                          : (int8_t)(((const uint8_t *)weights)[at + i] - TTS_WEIGHT_OFFSET);
+            if (wide) {
+                const int32_t stored = ((const uint16_t *)weights)[from + i];
+                ((uint16_t *)row)[to + i] = (uint16_t)(stored - 256 * TTS_WEIGHT_OFFSET);
+            } else {
+                const int32_t stored = ((const uint8_t *)weights)[from + i];
+                ((uint8_t *)row)[to + i] = (uint8_t)(stored - TTS_WEIGHT_OFFSET);
+            }
         }
     }
 }
 
-/* One row of int16 or int8, with `count` columns: one or four. */
-TTS_INLINE void tts_multiply_row(int32_t *sums, const tts_product_t *product, const void *row,
-                                 int32_t column, int count, bool wide) {
+/* That row with one column or four, which then share each load of a weight. */
+TTS_INLINE void tts_multiply_row(int32_t *sums, const tts_product_t *product, int32_t column,
+                                 int count, bool wide) {
     const ptrdiff_t stride = product->stride;
     const ptrdiff_t length = product->run_length / TTS_DEPTH_MULTIPLE * TTS_DEPTH_MULTIPLE;
     const int16_t *input = product->input + column * stride;
+    const void *row = product->work;
     int32_t a = 0, b = 0, c = 0, d = 0;
     for (int32_t run = 0; run < product->runs; run++, input += product->run_stride) {
-        TTS_BY_SIXTEENS
-        for (ptrdiff_t i = 0; i < length; i++) {
-            const ptrdiff_t at = run * length + i;
+        for (ptrdiff_t i = 0, at = run * length; i < length; i++, at++) {
             const int16_t weight = wide ? ((const int16_t *)row)[at] : ((const int8_t *)row)[at];
             a += weight * input[i];
             if (count == 4) {
@@ -66,64 +119,58 @@ TTS_INLINE void tts_multiply_row(int32_t *sums, const tts_product_t *product, co
     }
 }
 
-/* Takes a copy of the product, so that the compiler knows that no store changes it. */
-TTS_INLINE void tts_multiply_rows(tts_product_t product, int32_t runs, bool wide) {
-    const int32_t depth = runs * product.run_length;
-    product.runs = runs;
-    for (int32_t index = 0; index < product.rows; index++) {
-        const void *row = (const int8_t *)product.weights + (index * depth << wide);
-        if (!TTS_PLAIN_ROWS) {
-            tts_copy_row(product.work, product.weights, index, depth, wide);
-            row = product.work;
-        }
-        const bool wide_row = wide || !TTS_PLAIN_ROWS;
+TTS_INLINE void tts_multiply_rows(tts_product_t product, bool wide) {
+    for (int32_t row = 0; row < product.rows; row++) {
+        tts_copy_row(product.work, product.weights, row, product.runs * product.run_length, wide);
         int32_t column = 0;
-        for (; TTS_SHARED_COLUMNS == 4 && column + 4 <= product.columns; column += 4) {
-            tts_multiply_row(product.sums + index, &product, row, column, 4, wide_row);
+        for (; column + 4 <= product.columns; column += 4) {
+            tts_multiply_row(product.sums + row, &product, column, 4, wide);
         }
         for (; column < product.columns; column++) {
-            tts_multiply_row(product.sums + index, &product, row, column, 1, wide_row);
+            tts_multiply_row(product.sums + row, &product, column, 1, wide);
         }
     }
 }
+#endif
 
+#ifndef TTS_TUNED_MULTIPLY
+/* Passes a copy of the product, so that the compiler knows that no store changes it. */
 void tts_multiply(const tts_product_t *product) {
     if (product->wide) {
-        tts_multiply_rows(*product, product->runs, true);
-    } else if (product->runs > 1) {
-        tts_multiply_rows(*product, product->runs, false);
+        tts_multiply_rows(*product, true);
     } else {
-        tts_multiply_rows(*product, 1, false);
+        tts_multiply_rows(*product, false);
     }
 }
 #endif
 
 #ifndef TTS_TUNED_RESCALE
-TTS_INLINE void tts_rescale_block(const tts_rescale_t *job, bool adds, bool wraps) {
-    const int16_t *restrict multipliers = job->multipliers;
-    const int32_t *restrict biases = job->biases;
-    const int32_t rows = job->rows, gain = job->other_gain, shift = job->shift;
-    for (int32_t column = 0; column < job->columns; column++) {
-        const int32_t *restrict sums = job->sums + column * TTS_BLOCK_ROWS;
-        const int16_t *other = adds ? job->other + column * job->stride : NULL;
-        int16_t *output = job->output + column * job->stride;
-        for (int32_t row = 0; row < rows; row++) {
+TTS_INLINE void tts_rescale_block(tts_rescale_t job, const int16_t *others, bool wraps) {
+    const int16_t *restrict multipliers = job.multipliers;
+    const int32_t *restrict biases = job.biases;
+    for (int32_t column = 0; column < job.columns; column++) {
+        const int32_t *restrict sums = job.sums + column * TTS_BLOCK_ROWS;
+        const ptrdiff_t first = column * job.stride;
+        for (int32_t row = 0; row < job.rows; row++) {
             int32_t value = tts_scale(sums[row], multipliers[row]) + biases[row];
-            if (adds) {
-                value += other[row] * gain;
+            if (others) {
+                value += others[first + row] * job.other_gain;
             }
-            output[row] = (int16_t)(wraps ? value >> shift : tts_saturate(value >> shift));
+            value >>= job.shift;
+            job.output[first + row] = (int16_t)(wraps ? value : tts_saturate(value));
         }
     }
 }
 
 void tts_rescale(const tts_rescale_t *job) {
-    if (job->other) {
-        tts_rescale_block(job, true, false);
-    } else if (job->wraps) {
-        tts_rescale_block(job, false, true);
+    if (job->wraps) {
+        tts_rescale_block(*job, NULL, true);
+    } else if (!job->other) {
+        tts_rescale_block(*job, NULL, false);
+    } else if (job->other == job->output) { /* compilers vectorise this overlap only if shown it */
+        tts_rescale_block(*job, job->output, false);
     } else {
-        tts_rescale_block(job, false, false);
+        tts_rescale_block(*job, job->other, false);
     }
 }
 #endif
@@ -165,10 +212,23 @@ void tts_standardize(int32_t *sums, const int16_t *input, int32_t count, uint32_
 #endif
 
 #ifndef TTS_TUNED_LOOK_UP
+typedef struct {
+    int16_t around[2];
+} tts_entries_t;
+
 void tts_look_up(int16_t *output, const int16_t *input, int32_t count, const int16_t *middle,
                  int32_t shift) {
-    for (int32_t i = 0; i < count; i++) {
-        output[i] = tts_interpolate(input[i], middle, shift);
+    /* Fetching the entries first leaves a loop that compilers can vectorise. */
+    for (int32_t at = 0; at < count; at += TTS_CHANNEL_MULTIPLE) {
+        tts_entries_t entries[TTS_CHANNEL_MULTIPLE];
+        int16_t values[TTS_CHANNEL_MULTIPLE];
+        for (int32_t i = 0; i < TTS_CHANNEL_MULTIPLE; i++) {
+            values[i] = input[at + i];
+            entries[i] = *(const tts_entries_t *)(middle + (values[i] >> shift));
+        }
+        for (int32_t i = 0; i < TTS_CHANNEL_MULTIPLE; i++) {
+            output[at + i] = tts_interpolate(values[i], entries[i].around, shift);
+        }
     }
 }
 #endif

@@ -77,10 +77,9 @@ void tts_standardize(int32_t *sums, const int16_t *input, int32_t count, uint32_
 void tts_look_up(int16_t *output, const int16_t *input, int32_t count, const int16_t *middle,
                  int32_t shift);
 
-/* The same for one value. */
-TTS_INLINE int16_t tts_interpolate(int32_t value, const int16_t *middle, int32_t shift) {
+/* The same for one value, given the entry below it. */
+TTS_INLINE int16_t tts_interpolate(int32_t value, const int16_t entry[2], int32_t shift) {
     const int32_t spacing = (int32_t)1 << shift;
-    const int16_t *entry = middle + (value >> shift);
     const int32_t rise = (entry[1] - entry[0]) * (value & (spacing - 1));
     return (int16_t)(entry[0] + ((rise + spacing / 2) >> shift));
 }

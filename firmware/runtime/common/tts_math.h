@@ -4,10 +4,11 @@
 
 #include "tts_model.h"
 
+#define TTS_PRAGMA_TEXT(words) #words
+
 /* Unrolls the loop that follows. GCC 7 has no such pragma. */
 #if defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 8)
-#define TTS_UNROLL_TEXT(pragma) #pragma
-#define TTS_UNROLLED(turns) _Pragma(TTS_UNROLL_TEXT(GCC unroll turns))
+#define TTS_UNROLLED(turns) _Pragma(TTS_PRAGMA_TEXT(GCC unroll turns))
 #else
 #define TTS_UNROLLED(turns)
 #endif
@@ -15,7 +16,11 @@
 #ifndef TTS_TUNED_SCALE
 /* value * factor / 65536, rounded down. The factor is within int16. */
 TTS_INLINE int32_t tts_scale(int32_t value, int32_t factor) {
+#if UINTPTR_MAX > UINT32_MAX
+    return (int32_t)((int64_t)value * factor >> 16);
+#else
     return (value >> 16) * factor + (((value & 0xFFFF) * factor) >> 16);
+#endif
 }
 #endif
 

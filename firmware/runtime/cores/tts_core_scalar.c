@@ -89,7 +89,7 @@ void tts_look_up(int16_t *output, const int16_t *input, int32_t count, const int
     const int16_t *end = input + count;
     do {
         TTS_EACH_IN_GROUP(i) {
-            output[i] = tts_interpolate(input[i], middle, shift);
+            output[i] = tts_interpolate(input[i], middle + (input[i] >> shift), shift);
         }
         output += TTS_GROUP;
     } while ((input += TTS_GROUP) != end);

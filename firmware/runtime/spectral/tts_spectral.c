@@ -68,12 +68,24 @@ void tts_first_pass(tts_complex_t *points) {
 #endif
 
 #ifndef TTS_TUNED_RADIX4_PASS
-void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddles) {
+TTS_INLINE void tts_join_groups(tts_complex_t *restrict points, int32_t span,
+                                const int16_t *restrict twiddles) {
     for (tts_complex_t *group = points; group != points + TTS_POINTS; group += 4 * span) {
         const int16_t *t = twiddles;
         for (tts_complex_t *p = group; p != group + span; p++, t += 6) {
             tts_join_points(p, span, (const int32_t[]){t[0], t[1], t[2], t[3], t[4], t[5]});
         }
+    }
+}
+
+/* A constant span shows the compiler that a group's quarters do not overlap. */
+void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddles) {
+    if (span == TTS_FIRST_SPAN) {
+        tts_join_groups(points, TTS_FIRST_SPAN, twiddles);
+    } else if (span == 4 * TTS_FIRST_SPAN) {
+        tts_join_groups(points, 4 * TTS_FIRST_SPAN, twiddles);
+    } else {
+        tts_join_groups(points, 16 * TTS_FIRST_SPAN, twiddles);
     }
 }
 #endif
