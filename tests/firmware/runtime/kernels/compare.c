@@ -257,6 +257,7 @@ int main(void) {
 #endif
     machine_init();
     print(tts_self_test() ? TTS_KERNELS : "self-test");
+#ifndef ONLY_SYNTHESIS
     check("multiply", multiply);
     check("rescale", rescale);
     check("depthwise", depthwise);
@@ -264,6 +265,7 @@ int main(void) {
     check("look_up", look_up);
     check("leaky", leaky);
     check("add", add);
+#endif
     check("inverse_stft", inverse_stft);
     check("finish", finish);
     return 0;

@@ -1,5 +1,6 @@
 /* The portable kernels under other names, to link beside a core's tuned ones. */
 #define TTS_PORTABLE
+#undef __AVX2__ /* and on the host, the plain product beside the vectorised one */
 #include "portable.h"
 
 #define tts_prepare portable_prepare
