@@ -45,7 +45,7 @@ static const char *tts_after_bullet(const char *at) {
 /* "1. ", "12) " or "(a) " */
 static bool tts_is_numbered(const char *at) {
     at += *at == '(';
-    if (!tts_char_is_digit(*at) && !tts_char_is_lower(*at)) {
+    if (!tts_char_is_digit(*at) && !tts_is_lower(*at)) {
         return false;
     }
     at += tts_char_is_digit(at[0]) && tts_char_is_digit(at[1]) ? 2 : 1;
@@ -115,13 +115,13 @@ static bool tts_only_wraps(tts_lines_t *lines, const char *joiners, const char *
     if (tts_is_unfinished(lines->start, end, joiners)) {
         return true;
     }
-    if (tts_char_is_lower(*words)) {
+    if (tts_is_lower(*words)) {
         return end - lines->start >= TTS_NARROWEST_WRAP || words > next ||
                tts_is_prose(lines, words);
     }
     /* After a whole word and a stop, a capital starts a sentence either way. */
     if (end - lines->start > 4 && end[-1] == '.' && tts_char_is_letter(*words) &&
-        tts_char_is_lower(end[-2]) && tts_char_is_lower(end[-3]) && tts_char_is_lower(end[-4])) {
+        tts_is_lower(end[-2]) && tts_is_lower(end[-3]) && tts_is_lower(end[-4])) {
         return false;
     }
     return (lines->starts_within || tts_is_full(end - lines->start, words)) &&

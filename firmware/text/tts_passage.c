@@ -38,12 +38,14 @@ int tts_passage_step(tts_passage_t *passage, tts_workspace_t *workspace, uint8_t
         return tts_replay(passage, ids, capacity, pause_ms);
     }
 #endif
+    tts_reader_t *reader = &workspace->reader;
     if (!passage->is_reading) {
-        tts_reader_start(workspace, &tts_reading, &passage->bookmark, ids, capacity);
+        tts_load_reading(&workspace->reading);
+        tts_reader_start(reader, &workspace->reading, &passage->bookmark, ids, capacity);
     }
-    passage->is_reading = !tts_reader_step(workspace);
-    *pause_ms = workspace->pause_ms;
-    return passage->is_reading ? TTS_PASSAGE_BUSY : (int)workspace->count;
+    passage->is_reading = !tts_reader_step(reader);
+    *pause_ms = reader->pause_ms;
+    return passage->is_reading ? TTS_PASSAGE_BUSY : (int)reader->count;
 #else
     (void)workspace;
     return tts_replay(passage, ids, capacity, pause_ms);
@@ -56,8 +58,10 @@ int tts_text_ids(const char **text, uint8_t *ids, size_t capacity) {
         return TTS_ERROR_ARGUMENT;
     }
     tts_bookmark_t bookmark = {*text, 0, 0, true, false};
+    tts_reading_t reading;
     tts_reader_t reader;
-    tts_reader_start(&reader, &tts_reading, &bookmark, ids,
+    tts_load_reading(&reading);
+    tts_reader_start(&reader, &reading, &bookmark, ids,
                      capacity < TTS_MAX_TOKENS ? capacity : TTS_MAX_TOKENS);
     tts_reader_finish(&reader);
     if (reader.count > capacity) {

@@ -7,9 +7,15 @@
 #if TTS_HAS_READER
 #include "tts_reader.h"
 
-extern const tts_reading_t tts_reading;
+/* Points `reading` at this build's tables. As a constant, its pointers would take RAM in
+ * position-independent code. */
+void tts_load_reading(tts_reading_t *reading);
+
 /* Holds an utterance while it is read, and may hold anything between two. */
-typedef tts_reader_t tts_workspace_t;
+typedef struct {
+    tts_reading_t reading;
+    tts_reader_t reader;
+} tts_workspace_t;
 #else
 typedef char tts_workspace_t;
 #endif

@@ -143,7 +143,7 @@ static uint8_t tts_rank_space(const tts_reader_t *reader, const tts_position_t *
         after++;
     }
     /* A number or a name may need the word before it to be read rightly: "in 1850", "Tray 3A". */
-    if (reader->cut_rank > TTS_CUT_BEFORE_CONJUNCTION || !tts_char_is_lower(place->source[1]) ||
+    if (reader->cut_rank > TTS_CUT_BEFORE_CONJUNCTION || !tts_is_lower(place->source[1]) ||
         tts_is_among(reading->joiners, before, (size_t)(space - before))) {
         return TTS_CUT_WITHIN_PHRASE;
     }

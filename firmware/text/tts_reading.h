@@ -3,6 +3,7 @@
 #define TTS_READING_H
 
 #include "tts_lexicon.h"
+#include "tts_tokens.h"
 
 /* `mcu_gen.text.reading.Reading` has the value of each field. */
 typedef struct {
@@ -23,20 +24,16 @@ typedef struct {
 /* Whether the `length` bytes at `word`, in lower case, are one of the words of `list`. */
 bool tts_is_among(const char *list, const char *word, size_t length);
 
-static inline bool tts_char_is_lower(char c) {
-    return c >= 'a' && c <= 'z';
-}
-
 static inline bool tts_char_is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
 static inline char tts_char_lowered(char c) {
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+    return tts_is_upper(c) ? (char)(c - 'A' + 'a') : c;
 }
 
 static inline bool tts_char_is_letter(char c) {
-    return tts_char_is_lower((char)(c | 0x20));
+    return tts_is_lower((char)(c | 0x20));
 }
 
 static inline bool tts_char_ends_line(char c) {
@@ -53,10 +50,7 @@ static inline bool tts_char_continues(char c) {
 }
 
 static inline bool tts_char_is_in(const char *set, char c) {
-    while (*set && *set != c) {
-        set++;
-    }
-    return *set != '\0';
+    return tts_index_in(set, c) >= 0;
 }
 
 #endif

@@ -8,7 +8,8 @@
 
 typedef char tts_passage_fits_its_place[sizeof(tts_passage_t) <= TTS_SCRIPT_BYTES ? 1 : -1];
 #if TTS_HAS_READER
-typedef char tts_reader_fits_its_place[sizeof(tts_reader_t) <= TTS_SCRIPT_WORK_BYTES ? 1 : -1];
+typedef char
+    tts_workspace_fits_its_place[sizeof(tts_workspace_t) <= TTS_SCRIPT_WORK_BYTES ? 1 : -1];
 #endif
 
 /* Ten hours. At any rate, their samples can be counted in an int32_t. */

@@ -48,7 +48,7 @@ static void tts_remove_spoken(tts_spoken_t *spoken, size_t at, size_t count) {
 /* Puts `words` in place of `count` bytes at `at`, if they fit. Returns the place after either. */
 static size_t tts_replace_spoken(tts_spoken_t *spoken, size_t at, size_t count, const char *words) {
     size_t length = 0;
-    while (words[length]) {
+    while (length < TTS_STEP_BYTES && words[length]) {
         length++;
     }
     if (spoken->length - count + length >= TTS_STEP_BYTES) {

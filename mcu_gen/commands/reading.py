@@ -46,7 +46,9 @@ class ReadingOptions:
         self._frontend = None
         if size != "none" or phrases is not None or pronunciations or g2p != "lexicon":
             self._frontend = Frontend(config, g2p, pronunciations)
-        self._phrases = read_phrases(phrases, self._frontend) if self._frontend and phrases else []
+        self._phrases = []
+        if self._frontend and phrases is not None:
+            self._phrases = read_phrases(phrases, self._frontend)
         has_text_slot = any(s.kind is Kind.TEXT for p in self._phrases for s in p.template.slots)
         # What the build has at the least. Its phrases say the same at any size.
         self.least = self._compile(size or ("all" if has_text_slot else "none"))

@@ -14,7 +14,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mcu_gen
-from mcu_gen.compiler.cost import STACK_BYTES
 from mcu_gen.emit.phrases import c_string
 from mcu_gen.emit.text import smallest_text
 from mcu_gen.errors import McuGenError
@@ -27,7 +26,7 @@ from mcu_gen.toolchains.qemu import run_image
 from stack_bound import OBJDUMP, stack_bound
 from text_rig import built, compiled, emit, host_pieces, library, read_on_core, write_phrases
 from text_voices import config, frontend
-from tools import ROOT, STRICT, require
+from tools import ROOT, STRICT, examples, require
 
 HERE = Path(__file__).parent
 KIB = 1024
@@ -145,6 +144,17 @@ def test_the_default_is_all_for_the_host_and_none_for_a_bare_core(small_build):
     assert not list(bare.src.glob("tts_reader*"))
 
 
+def test_the_documented_example_speaks_as_say_does(small_build, tmp_path):
+    [example] = examples("docs/board-text.md", "c")
+    (tmp_path / "example.h").write_text(example, "utf-8")
+    build = small_build()
+    sources = [HERE / "speak_example.c", *build.sources]
+    program = compile_host(sources, tmp_path / "speak", includes=[tmp_path, build.src])
+    subprocess.run([program, tmp_path / "pcm"], check=True)
+    wav = mcu_gen.say(re.findall(r'tts, "(.*)"', example)[0], build, out=tmp_path / "a.wav").path
+    assert (tmp_path / "pcm").read_bytes() == soundfile.read(wav, dtype="int16")[0].tobytes()
+
+
 @pytest.mark.emulator
 def test_any_bytes_are_safe_under_sanitizers(tmp_path):
     require("clang-22")
@@ -199,7 +209,7 @@ def test_instructions_on_the_cortex_m4(tmp_path):
     assert totals[0] / len(ANNOUNCEMENTS.split()) < 25_000
     assert max(twice / once for once, twice in zip(totals[1::2], totals[2::2], strict=True)) < 2.5
     assert [
-        text[:20] for text, (_, _, step) in zip(texts, read, strict=True) if step > 60_000
+        text[:20] for text, (_, _, step) in zip(texts, read, strict=True) if step > 55_000
     ] == []
 
 
@@ -249,4 +259,4 @@ def test_a_core_speaks_the_wav_of_say_within_the_stack(small_build, tmp_path):
     )
     assert np.array_equal(np.frombuffer(output[:-1], "<i2"), expected)
     assert output[-1] == 2
-    assert stack_bound(image, ["tts_read"]) <= STACK_BYTES
+    assert stack_bound(image, ["tts_read"]) <= build.manifest.estimates["stack_bytes"]
