@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from mcu_gen.emit.prefix import check_prefix
+from mcu_gen.errors import McuGenError
 from tools import ROOT
 
 # The emulator's support code and the tests' own C are no part of a build.
@@ -56,3 +58,41 @@ __asm__(".macro step\\n");
 def test_no_name_is_bare(path):
     names = declared(path.read_text("utf-8"))
     assert [n for n in names if not re.match("tts_|TTS_", n) and not GIVEN.fullmatch(n)] == []
+
+
+def colliding(bare, prefixed):
+    """The prefixes that would turn one of the `prefixed` names into one of the `bare` ones."""
+    for name in (name for name in bare if name.islower() or name.isupper()):
+        default = "TTS" if name.isupper() else "tts"
+        for cut in re.finditer("_(?=.)", name):
+            if name[:4] not in ("tts_", "TTS_") and default + name[cut.start() :] in prefixed:
+                yield name[: cut.start()].lower(), name
+
+
+def is_refused(prefix):
+    try:
+        check_prefix(prefix)
+    except McuGenError:
+        return True
+    return False
+
+
+def test_no_accepted_prefix_turns_a_name_into_a_local_or_an_sdks():
+    noise = r"/\*.*?\*/|//[^\n]*|\{%.*?%\}|\{#.*?#\}|\{\{.*?\}\}|(?:\.|->)\w+"
+    sources = [re.sub(noise, " ", path.read_text("utf-8"), flags=re.S) for path in FILES]
+    everything = " ".join(sources)
+    # Bare types, functions and macros are the SDKs', and may meet any of our names.
+    theirs = re.findall(r"\b(?:\w+_t\b|\w+(?=\()|[A-Z0-9_]+\b)", everything)
+    found = set(colliding(theirs, set(re.findall(r"\w+", everything))))
+    macros = set(re.findall(r"#define (\w+)", everything))
+    for function in re.split(r"^\}", everything, flags=re.M):
+        used = re.sub(r"^\w.*?\w+\(", "", function, flags=re.M)  # less the function's own name
+        names = set(re.findall(r"\w+", used))
+        found |= set(colliding(names, names | macros))
+    assert ("pio_sm", "pio_sm_init") in found
+    assert sorted(pair for pair in found if not is_refused(pair[0])) == []
+
+
+def test_a_prefix_may_start_with_tts_unless_it_repeats_a_name_of_the_default():
+    refused = ["tts_player", "tts_text", "tts_voice", "tts_model", "tts_app"]
+    assert [p for p in [*refused, "tts_en", "tts_2", "tiles", "add"] if is_refused(p)] == refused
