@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ import click
 
 from mcu_gen.cli._common import json_option
 from mcu_gen.cli._text import TextCommand, given_text, text_options
+from mcu_gen.errors import McuGenError
 
 if TYPE_CHECKING:
     from mcu_gen.text import Frontend, Utterance
@@ -53,7 +55,10 @@ def command(
 def _as_they_come(frontend: "Frontend") -> Iterator["Utterance"]:
     from mcu_gen.cli._stdin import stdin_text
 
-    live = frontend.live()
-    for piece in stdin_text():
-        yield from live.feed(piece)
-    yield from live.flush()
+    live, has_spoken = frontend.live(), False
+    for piece in chain(stdin_text(), "\n"):
+        for utterance in live.feed(piece):
+            has_spoken |= bool(utterance.ids)
+            yield utterance
+    if not has_spoken:
+        raise McuGenError("There is nothing to say. Give text in quotes, with --file or on stdin.")
