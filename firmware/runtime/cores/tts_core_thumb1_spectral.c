@@ -131,9 +131,9 @@ TTS_ASSEMBLY static void tts_join_bins_with(TTS_IN_REGISTER const tts_bins_t *bi
              "1: ldr r0, [sp];  adds r1, r0, #2;  str r1, [sp]                  \n"
                  TTS_MAKE_BIN("r2", "r3")
              "   ldr r0, [sp, #4];  subs r1, r0, #2;  str r1, [sp, #4]          \n"
-#if TTS_BINS < TTS_POINTS
+             "   .if " TTS_NUMERAL(TTS_BINS) " < 2 * " TTS_NUMERAL(TTS_HOP) "   \n"
              "   movs r4, #0;  movs r5, #0;  ldr r1, [sp, #24];  cmp r0, r1;  bhi 2f \n"
-#endif
+             "   .endif                                                         \n"
                  TTS_MAKE_BIN("r4", "r5")
              "2: adds r0, r2, r4;  subs r2, r4;  subs r1, r3, r5;  adds r3, r5  \n"
              "   asrs r0, #6;  asrs r1, #6;  push {r0, r1}                      \n" /* even */

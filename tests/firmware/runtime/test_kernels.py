@@ -46,9 +46,11 @@ def work_sizes(kernels):
 def compare(build, folder, compiler, flags):
     core = build.target.core
     require_emulator(core, compiler)
+    sources = kernel_sources(build)
+    objects = compile_objects(core, sources, folder, compiler=compiler, flags=[*flags, *STRICT])
     image = link_image(
         core,
-        [*kernel_sources(build), *HERE.glob("*.c")],
+        [*objects, *HERE.glob("*.c")],
         folder / IMAGE,
         compiler=compiler,
         flags=[*flags, *work_sizes(core.kernels)],
