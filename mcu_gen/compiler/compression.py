@@ -178,7 +178,7 @@ class Compressor:
         spectra = graph.outputs["wave"] if graph.synthesis else ()
         for op, first in progress(self._first_fit.items(), "Trying each layer"):
             assert isinstance(op, Dense)
-            rounding = Rounding(replace(op, grid=None), _TRIAL_BITS, first.rounding.moments)
+            rounding = replace(first.rounding, op=replace(op, grid=None), bits=_TRIAL_BITS)
             rounded = round_layer(rounding, self._adapted.formats[op.inputs[0]])
             bands = range(math.ceil(op.channels / BAND_ROWS)) if op in spectra else [None]
             for part in (_Part(op, band) for band in bands):

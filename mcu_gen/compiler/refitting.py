@@ -15,7 +15,8 @@ from mcu_gen.graph.reference import Stimulus, Walk
 from mcu_gen.progress import progress
 
 # Keeps a fit near the trained weights, as a share of each input's variance.
-_RIDGE = 0.01
+_RIDGE = 0.003
+_DAMPING = 3e-4
 # Layers at the audio rate have columns enough in this many frames, and more would fill the memory.
 _WAVEFORM_FRAMES = 600
 _SPLICED, _SPLICE_IDS = 60, 6
@@ -119,4 +120,4 @@ def _fit(op: Dense, bits: Bits, residual: Op | None, exact: Values, actual: Valu
         bias=op.bias + errors.mean - change @ moments.mean,
         grid=None,
     )
-    return Rounding(fitted, bits, moments)
+    return Rounding(fitted, bits, moments, _DAMPING)

@@ -13,11 +13,9 @@ LARGEST_SUM = 2**31 - 1
 LARGEST_INPUT = 2**15
 LARGEST_INT8 = 127
 
-_DAMPING = 0.003
 _BLOCK = 64
-# With under 8 bits: shares of a row's largest weight to clip at, and how much clipping counts.
-_CLIPPINGS = np.linspace(1.1, 0.5, 13)
-_CLIPPING_WEIGHT = 1.5
+# With under 8 bits: the ranges to try for a row, as shares of its largest weight.
+_CLIPPINGS = np.geomspace(1.15, 0.55, 24)
 
 # 16, 8, or fewer at the top of an int8. A tuple gives them for each band of rows.
 Bits = int | tuple[int, ...]
@@ -27,12 +25,14 @@ Bits = int | tuple[int, ...]
 class Rounding:
     """Float weights, and how to round them.
 
-    With `moments`, the weights not yet rounded (GPTQ) and the bias make up for each error.
+    With `moments`, the weights not yet rounded (GPTQ) and the bias make up for each error. Fewer
+    than 8 bits need them.
     """
 
     op: Convolution
     bits: Bits
     moments: Moments | None = None
+    damping: float = 0.003  # GPTQ's distrust of the moments, as a share of the mean variance
 
     @property
     def packed_bits(self) -> tuple[int, ...]:
@@ -84,10 +84,10 @@ def round_weights(
     if moments:
         unit = np.broadcast_to(units, op.weight.shape[1:]).ravel()
         mean = moments.mean / unit
-        feedback = ErrorFeedback(moments.covariance / np.outer(unit, unit))
+        feedback = ErrorFeedback(moments.covariance / np.outer(unit, unit), rounding.damping)
 
     if packed:
-        steps = _clipping_steps(weight, top[:, None]) / spacing
+        steps = _best_steps(weight, feedback, bottom, top) / spacing
     elif steps is None and isinstance(op, Dense):
         steps = op.grid
     if steps is None:
@@ -99,9 +99,7 @@ def round_weights(
     while rows.size:
         levels = weight[rows] / (steps * spacing)[rows, None]
         if moments:
-            levels = feedback.round(levels, bottom[rows], top[rows])
-        elif packed:
-            levels = np.clip(levels, bottom[rows, None], top[rows, None])
+            levels, _ = feedback.round(levels, bottom[rows], top[rows])
         codes[rows] = np.rint(levels) * spacing[rows, None]
         # Rows whose sums could overflow are rounded again, in larger steps.
         excess = np.abs(codes[rows]) @ reach / LARGEST_SUM
@@ -113,38 +111,41 @@ def round_weights(
     return Rounded(rounding, codes.reshape(op.weight.shape), steps, units, bias, largest)
 
 
-def _clipping_steps(weight: Floats, top: Ints) -> Floats:
-    """Each row's step of least squared error, which may clip its largest weights.
+def _best_steps(weight: Floats, feedback: "ErrorFeedback", bottom: Ints, top: Ints) -> Floats:
+    """Round each row in several steps, which may clip it, and return the one of least error.
 
-    A step is negative where that lets the largest weight have the one spare negative level.
+    A step is negative where that gives the largest weight the one spare level, which is negative.
     """
     largest = np.take_along_axis(weight, np.abs(weight).argmax(axis=1)[:, None], axis=1)
-    choices = -largest / (top + 1) * _CLIPPINGS
-    errors = []
-    for step in choices.T[:, :, None]:
-        levels = weight / np.where(step == 0, 1, step)
-        # Rounding errors vary by luck, which GPTQ does not keep, so each counts as the average.
-        clipped = levels - np.clip(levels, -top - 1, top)
-        errors.append(np.sum(_CLIPPING_WEIGHT * clipped**2 + 1 / 12, axis=1) * step[:, 0] ** 2)
-    return choices[np.arange(len(weight)), np.argmin(errors, axis=0)]
+    steps = largest / bottom[:, None] * _CLIPPINGS
+    levels = weight[:, None] / np.where(steps == 0, 1, steps)[:, :, None]
+    limits = (np.repeat(limit, len(_CLIPPINGS)) for limit in (bottom, top))
+    _, errors = feedback.round(levels.reshape(steps.size, -1), *limits)
+    best: Floats = steps[np.arange(len(steps)), (errors.reshape(steps.shape) * steps**2).argmin(axis=1)]
+    return best
 
 
 class ErrorFeedback:
     """GPTQ: rounds one input's weights at a time, and moves the later ones to cancel the error."""
 
-    def __init__(self, covariance: Floats) -> None:
+    def __init__(self, covariance: Floats, damping: float) -> None:
         variance = np.diag(covariance)
         typical = max(float(variance.mean()), 1e-30)
         # Largest variance first. Rounding the key keeps near ties in one order under any BLAS.
         key = np.rint(8 * np.log2(np.maximum(variance / typical, 1e-6)) + 0.3)
         self._order = order = np.argsort(-key, stable=True)
-        damped = covariance[np.ix_(order, order)] / typical + _DAMPING * np.eye(len(order))
+        damped = covariance[np.ix_(order, order)] / typical + damping * np.eye(len(order))
         factor = np.linalg.cholesky(np.linalg.inv(damped), upper=True)
         # How much of each input's error each later input takes.
         self._shares = factor / np.diag(factor)[:, None]
+        # The part of each input's variance that the later ones cannot stand in for.
+        self._variances = typical / np.diag(factor) ** 2
 
-    def round(self, levels: Floats, lowest: Ints, highest: Ints) -> Floats:
-        """Return whole numbers for `levels`, which is [rows, inputs], within each row's limits."""
+    def round(self, levels: Floats, lowest: Ints, highest: Ints) -> tuple[Floats, Floats]:
+        """Return whole numbers for `levels`, which is [rows, inputs], within each row's limits.
+
+        Also returns the variance of the error that this leaves in each row's sum.
+        """
         columns = np.array(levels[:, self._order].T, order="C")
         errors = np.zeros_like(columns)
         for start in range(0, len(columns), _BLOCK):
@@ -154,4 +155,4 @@ class ErrorFeedback:
                 wanted = columns[index] - self._shares[start:index, index] @ errors[start:index]
                 columns[index] = np.clip(np.rint(wanted), lowest, highest)
                 errors[index] = wanted - columns[index]
-        return columns[np.argsort(self._order)].T
+        return columns[np.argsort(self._order)].T, self._variances @ errors**2
