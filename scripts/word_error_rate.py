@@ -1,14 +1,17 @@
-"""Has Whisper transcribe device announcements, from the float reference and from the emitted C.
+"""Has Whisper transcribe device announcements, from the float reference and from several builds.
 
     pip install . torch transformers jiwer soxr
     python scripts/word_error_rate.py [VOICE]
 
-Exits with 1 if the two word error rates are more than one point apart.
+Exits with 1 if the default build's word error rate is more than a point from the reference's.
 """
 
 import sys
 import tempfile
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import jiwer
 import numpy as np
@@ -23,14 +26,32 @@ from mcu_gen.graph.ops import Floats
 RECOGNISER = "openai/whisper-base"
 WHISPER_RATE = 16_000
 ANNOUNCEMENTS = Path(__file__).with_name("announcements.txt").read_text("utf-8").splitlines()
+# Options for the Cortex-M4, and the volume. 208K is what 248K leaves beside 40K of text.
+BUILDS: list[tuple[dict[str, Any], int]] = [
+    ({}, 100),
+    ({}, 400),
+    ({"rate": 12000}, 100),
+    ({"flash": 235000}, 100),
+    ({"flash": "208K", "rate": 12000}, 100),
+]
 
 
-def word_error_rate(label: str, clips: list[Floats], sample_rate: int) -> float:
+@cache
+def recogniser() -> tuple[Any, Any]:
+    return (
+        WhisperProcessor.from_pretrained(RECOGNISER),
+        WhisperForConditionalGeneration.from_pretrained(RECOGNISER),
+    )
+
+
+def word_error_rate(
+    label: str, voice: str, speak: Callable[[Sequence[int]], Floats], sample_rate: int
+) -> float:
     """Print the misheard announcements and the rate. Whisper's normaliser reads both texts."""
-    processor = WhisperProcessor.from_pretrained(RECOGNISER)
-    whisper = WhisperForConditionalGeneration.from_pretrained(RECOGNISER)
+    processor, whisper = recogniser()
     said, heard = [], []
-    for text, clip in zip(ANNOUNCEMENTS, clips, strict=True):
+    for text in ANNOUNCEMENTS:
+        clip = np.concatenate([speak(each.ids) for each in mcu_gen.phonemize(text, voice)])
         audio = soxr.resample(clip, sample_rate, WHISPER_RATE)
         features = processor(audio, sampling_rate=WHISPER_RATE, return_tensors="pt").input_features
         tokens = whisper.generate(features, language="en", max_new_tokens=48)
@@ -40,29 +61,27 @@ def word_error_rate(label: str, clips: list[Floats], sample_rate: int) -> float:
         if said[-1] != heard[-1]:
             print(f"  {said[-1]} -> {heard[-1]}")
     rate: float = jiwer.wer(said, heard)
-    print(f"{label}: {rate:.1%} of {len(' '.join(said).split())} words")
+    print(f"{label}: {rate:.1%} of {len(' '.join(said).split())} words", flush=True)
     return rate
 
 
-def main(name: str = "starter") -> bool:
-    voice = mcu_gen.load_voice(name)
-    graph = build_graph(voice)
+def built_error_rate(voice: str, options: dict[str, Any], volume: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        engine = mcu_gen.Engine(mcu_gen.build("host", voice, folder))
-    scripts = [mcu_gen.phonemize(text, name) for text in ANNOUNCEMENTS]
-    speakers = {
-        "float": lambda ids: reference.speak(graph, ids),
-        "int8": lambda ids: engine.speak(ids) / 32768,
-    }
-    exact, rounded = (
-        word_error_rate(
-            label,
-            [np.concatenate([speak(utterance.ids) for utterance in each]) for each in scripts],
-            graph.sample_rate,
-        )
-        for label, speak in speakers.items()
-    )
-    return abs(exact - rounded) > 0.01
+        build = mcu_gen.build("cortex-m4", voice, folder, **options)
+        engine = mcu_gen.Engine(build)
+
+    def speak(ids: Sequence[int]) -> Floats:
+        return engine.speak(ids, mcu_gen.Options(volume=volume)).astype(float) / 32768
+
+    label = f"{options or 'default'}, volume {volume}"
+    return word_error_rate(label, voice, speak, build.manifest.sample_rate)
+
+
+def main(voice: str = "starter") -> bool:
+    graph = build_graph(mcu_gen.load_voice(voice))
+    exact = word_error_rate("float", voice, partial(reference.speak, graph), graph.sample_rate)
+    default, *_ = [built_error_rate(voice, *each) for each in BUILDS]
+    return abs(exact - default) > 0.01
 
 
 if __name__ == "__main__":

@@ -10,18 +10,31 @@ from mcu_gen.cli._common import json_option, print_json, print_table
 if TYPE_CHECKING:
     from mcu_gen.commands.inspect import Fit, Inspection
 
+# The search takes about half a minute at this size, and many minutes for a piperlite voice.
+_QUICK_PARAMETERS = 500_000
+
 
 @click.command()
 @click.argument("voice", metavar="V")
+@click.option(
+    "--smallest/--no-smallest",
+    default=None,
+    help="Search for the least --flash that it passes at. "
+    f"[default: for up to {_QUICK_PARAMETERS:,} parameters]",
+)
 @json_option
-def command(voice: str, as_json: bool) -> None:
+def command(voice: str, smallest: bool | None, as_json: bool) -> None:
     """Show a voice's graph, and which targets hold it."""
-    from mcu_gen.commands.inspect import inspect
+    from mcu_gen.commands.inspect import inspect, smallest_flash
+    from mcu_gen.voices import load_voice
 
-    found = inspect(voice)
+    loaded = load_voice(voice)
+    found = inspect(loaded)
+    smallest = found.parameters <= _QUICK_PARAMETERS if smallest is None else smallest
     if as_json:
         fits = [asdict(fit) | {"real_time": fit.real_time} for fit in found.targets]
-        print_json(asdict(found) | {"targets": fits})
+        sizes = smallest_flash(loaded) if smallest else None
+        print_json(asdict(found) | {"targets": fits, "smallest_flash": sizes})
         return
     click.echo(
         f"{found.name}: {found.graph} graph, {found.parameters:,} parameters, "
@@ -32,6 +45,22 @@ def command(voice: str, as_json: bool) -> None:
     _print_layers(found)
     click.echo("\nEstimated. A voice that is not int8 already may need more flash.\n")
     _print_targets(found)
+    if smallest:
+        _print_smallest(smallest_flash(loaded))
+    else:
+        click.echo("\n--smallest finds the least flash that it passes at when compressed.")
+
+
+def _print_smallest(sizes: dict[str, int]) -> None:
+    if not sizes:
+        click.echo("\nCompressed, it misses the pass marks at any size.")
+        return
+    click.echo("\nThe smallest flash that it passes at, compressed and with no text (measured):\n")
+    rows = [
+        [size, ", ".join(name for name in sizes if sizes[name] == size)]
+        for size in sorted(set(sizes.values()))
+    ]
+    print_table(["--flash", "Targets"], rows, "><")
 
 
 def _print_layers(found: "Inspection") -> None:
@@ -66,6 +95,8 @@ def _print_targets(found: "Inspection") -> None:
 
 
 def _verdict(fit: "Fit") -> str:
+    if fit.worth_compressing:
+        return "too little flash: build will compress it"
     if fit.shortfall:
         return f"does not fit: needs {fit.shortfall}"
     verdicts = {True: "real time", False: "slower than playback", None: "depends on the chip"}

@@ -1,14 +1,17 @@
 """`inspect`: a voice's graph, and which targets hold it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from mcu_gen.blas import one_blas_thread
+from mcu_gen.compiler.compression import SMALLEST_SHARE, Compressor, original_of
 from mcu_gen.compiler.cost import choose_plan
 from mcu_gen.compiler.model import Compiler, Model
 from mcu_gen.compiler.schedule import Passes, make_plan
 from mcu_gen.graph.ops import Dense
 from mcu_gen.targets import TARGETS, Target
+from mcu_gen.verification.host import check_sentences
 from mcu_gen.voices import Voice, load_voice
 
 
@@ -31,6 +34,7 @@ class Fit:
     flash_bytes: int
     ram_bytes: int
     shortfall: str | None  # what the target lacks
+    worth_compressing: bool  # it lacks only flash, and `build` will try fewer bits a weight
     instructions_per_second: int
     real_time_mhz: int | None  # the clock needed; None if the flash alone is too slow
     clock_mhz: int | None  # None for a bare core
@@ -56,11 +60,12 @@ class Inspection:
     macs_per_second: int
     layers: list[LayerFacts]
     targets: list[Fit]
+    smallest_flash: dict[str, int] | None  # see `smallest_flash`; None unless it was asked for
 
 
 @one_blas_thread()
-def inspect(voice: str | Path | Voice) -> Inspection:
-    """Describe a voice, given as for `build`, without quantizing it in earnest."""
+def inspect(voice: str | Path | Voice, *, smallest: bool = False) -> Inspection:
+    """Describe a voice, given as for `build`. It is quick, unless `smallest` asks for a search."""
     voice = voice if isinstance(voice, Voice) else load_voice(voice)
     model = Compiler(voice).sketch()
     layers = _layers(model)
@@ -77,7 +82,22 @@ def inspect(voice: str | Path | Voice) -> Inspection:
         macs_per_second=sum(layer.macs_per_second for layer in layers),
         layers=layers,
         targets=[_fit(model, target) for target in TARGETS.values() if target.core.machine],
+        smallest_flash=smallest_flash(voice) if smallest else None,
     )
+
+
+@one_blas_thread()
+def smallest_flash(voice: Voice) -> dict[str, int]:
+    """Return the least `--flash` at which the voice passes, by target. Empty if it never does."""
+    original = original_of(voice, None, check_sentences(voice.config, []))
+    compressor = Compressor(Compiler(voice), original)
+
+    def size_on(target: Target, model: Model) -> int:
+        return choose_plan(model, target, None)[2].flash_bytes
+
+    targets = (target for target in TARGETS.values() if target.core.machine)
+    sizes = {each.name: compressor.smallest_size(partial(size_on, each)) for each in targets}
+    return {name: size for name, size in sizes.items() if size}
 
 
 def _layers(model: Model) -> list[LayerFacts]:
@@ -95,11 +115,14 @@ def _layers(model: Model) -> list[LayerFacts]:
 
 def _fit(model: Model, target: Target) -> Fit:
     _, _, cost = choose_plan(model, target, None)
+    compressed = replace(cost, flash_bytes=round(SMALLEST_SHARE * cost.flash_bytes))
+    worth_compressing = bool(cost.shortfall(target) and not compressed.shortfall(target))
     return Fit(
         target.name,
         cost.flash_bytes,
         cost.ram_bytes,
         cost.shortfall(target),
+        worth_compressing,
         round(cost.instructions),
         cost.real_time_mhz(target),
         target.clock_mhz,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from mcu_gen.compiler.compression import Compressor, SizeOf, original_of
+from mcu_gen.compiler.compression import SMALLEST_SHARE, Compressor, SizeOf, original_of
 from mcu_gen.compiler.model import Compiler, Model
 from mcu_gen.errors import McuGenError
 from mcu_gen.manifest import CheckSentence
@@ -11,8 +11,6 @@ from mcu_gen.voices import Voice
 
 # A sketch can be this much larger than the exact voice.
 _SKETCH_ERROR = 1.02
-# No voice passes at under this share of its int8 size: that leaves about 3 bits a weight.
-_HOPELESS = 0.45
 
 
 class Ladder:
@@ -31,7 +29,7 @@ class Ladder:
     def is_hopeless(self, size_of: SizeOf) -> bool:
         """Whether the target's own flash is too small to be worth a search."""
         return not self._asked and bool(
-            self.limit and self.limit < _HOPELESS * size_of(self.sketch)
+            self.limit and self.limit < SMALLEST_SHARE * size_of(self.sketch)
         )
 
     def models(self, size_of: SizeOf, sentences: Sequence[CheckSentence]) -> Iterator[Model]:

@@ -26,6 +26,9 @@ from mcu_gen.manifest import CheckSentence, Difference
 from mcu_gen.progress import progress, waiting
 from mcu_gen.voices import Voice
 
+# No voice passes in under this share of its int8 size, which leaves about 3 bits a weight.
+SMALLEST_SHARE = 0.45
+
 _FEWER_BITS = tuple(sorted(PACKED_BITS, reverse=True))
 _TRIAL_BITS = 5
 _ERROR_PER_BIT = 4.0

@@ -97,7 +97,9 @@ class _Group:
             for octave in np.arange(0, octaves + 0.1, 0.25)
         ]
         # Those that keep every weight int8 come first, and the smallest first among them.
-        choices: list[Ints] = [np.minimum(factors, self._int8_limits()) for factors in ladder] + ladder
+        choices: list[Ints] = [
+            np.minimum(factors, self._int8_limits()) for factors in ladder
+        ] + ladder
         noises = [(self._noise(factors), factors) for factors in choices if self._fit(factors)]
         least = min((noise for noise, _ in noises), default=np.inf)
         if least * _LEAST_GAIN >= self._noise(ones):

@@ -121,7 +121,9 @@ def _best_steps(weight: Floats, feedback: "ErrorFeedback", bottom: Ints, top: In
     levels = weight[:, None] / np.where(steps == 0, 1, steps)[:, :, None]
     limits = (np.repeat(limit, len(_CLIPPINGS)) for limit in (bottom, top))
     _, errors = feedback.round(levels.reshape(steps.size, -1), *limits)
-    best: Floats = steps[np.arange(len(steps)), (errors.reshape(steps.shape) * steps**2).argmin(axis=1)]
+    best: Floats = steps[
+        np.arange(len(steps)), (errors.reshape(steps.shape) * steps**2).argmin(axis=1)
+    ]
     return best
 
 
