@@ -80,7 +80,10 @@ class ReadingOptions:
 
     def _plan(self, text: CompiledText, model: Model, ram: int | None, extras: Extras) -> Fitted:
         extras = replace(
-            extras, script_bytes=text.script_bytes, script_work_bytes=text.script_work_bytes
+            extras,
+            script_bytes=text.script_bytes,
+            script_work_bytes=text.script_work_bytes,
+            script_stack_bytes=640 if text.record else 256 * bool(text.script_bytes),
         )
         plan, constants, cost = choose_plan(model, self._target, ram, extras)
         flash_bytes = cost.flash_bytes + text.reader_bytes + text.phrase_bytes

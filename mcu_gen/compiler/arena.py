@@ -22,6 +22,11 @@ class Buffer:
         """The offset just past it."""
         return self.offset + self.size
 
+    @property
+    def alignment(self) -> int:
+        """What its offset is a multiple of. Saved history meets only `memcpy`, and no kernel."""
+        return 4 if self.role == "history" else ALIGNMENT
+
 
 # A buffer that overwrites another as it is written: that other, and how many bytes after its start.
 Overlays = Mapping[Buffer, tuple[Buffer, int]]
@@ -60,8 +65,9 @@ def _lowest_base(group: Mapping[Buffer, int], placed: Sequence[Buffer]) -> int:
         for rival in placed
         if rival.first <= member.last and member.first <= rival.last
     ]
-    base = round_up(-min(group.values()), ALIGNMENT)
+    alignment = max(member.alignment for member in group)
+    base = round_up(-min(group.values()), alignment)
     for low, high in sorted(forbidden):
         if low < base < high:
-            base = round_up(high, ALIGNMENT)
+            base = round_up(high, alignment)
     return base

@@ -12,7 +12,7 @@ from mcu_gen.manifest import Estimates
 from mcu_gen.targets import Target
 
 # Allowances for what only a compiler settles. The benchmark's tests hold every core to them.
-STACK_BYTES = 1024
+STACK_BYTES = 768
 CODE_BYTES = 16 * 1024
 _NARROW_RECORD_BYTES, _WIDE_RECORD_BYTES = 44, 60  # sizeof(tts_layer_t)
 # The code that runs for every frame, and for every pass, fitted to a model of the ESP32s' caches.
@@ -31,7 +31,8 @@ _USUAL_WITHOUT = Passes(16, 2)
 class Cost:
     """Memory in bytes, and estimates for each second of audio."""
 
-    ram_bytes: int
+    ram_bytes: int  # the arena and the stack
+    stack_bytes: int
     weight_bytes: int
     flash_bytes: int
     instructions: float
@@ -45,7 +46,7 @@ class Cost:
 
     def estimates(self, target: Target) -> Estimates:
         """The figures that a manifest records. Speed is estimated only for microcontrollers."""
-        estimates = Estimates(stack_bytes=STACK_BYTES, flash_bytes=self.flash_bytes)
+        estimates = Estimates(stack_bytes=self.stack_bytes, flash_bytes=self.flash_bytes)
         if target.core.machine:
             estimates["instructions_per_second"] = round(self.instructions)
             estimates["weight_bytes_per_second"] = round(self.bytes_read)
@@ -99,7 +100,7 @@ def choose_plan(
 
     plans = [plan(Passes(f, w)) for f in _FRAMES_A_PASS for w in _WAVE_FRAMES_A_PASS if f % w == 0]
     constants = pack_constants(plans[0])
-    smallest = min(plan.arena_bytes for plan in plans) + STACK_BYTES
+    smallest = min(map(_ram_bytes, plans))
     if ram is not None and ram < smallest:
         raise McuGenError(
             f"This voice cannot run in {ram:,} bytes of RAM on {target.name}: "
@@ -107,7 +108,7 @@ def choose_plan(
         )
     if ram is None:
         usual = _USUAL_WITH_SYNTHESIS if model.graph.synthesis else _USUAL_WITHOUT
-        ram = plan(usual).arena_bytes + STACK_BYTES
+        ram = _ram_bytes(plan(usual))
     room = max(min(ram, target.ram_bytes or ram), smallest)
     costs = ((plan, _cost(model, plan, constants, target)) for plan in plans)
     best, cost = min(
@@ -149,6 +150,10 @@ def has_narrow_records(plan: Plan, constants: Constants) -> bool:
     """Whether 16 bits hold every offset and lag in the table of layers."""
     lag = max(step.lag for step in plan.steps)
     return max(plan.arena_bytes, constants.arrays["multipliers"].size, lag) < 2**16
+
+
+def _ram_bytes(plan: Plan) -> int:
+    return plan.arena_bytes + STACK_BYTES + plan.extras.script_stack_bytes
 
 
 def _passes_per_second(model: Model, plan: Plan, step: Step) -> float:
@@ -196,7 +201,8 @@ def _cost(model: Model, plan: Plan, constants: Constants, target: Target) -> Cos
     weight_bytes += plan.output.filter.flash_bytes if plan.output.filter else 0
     record = _NARROW_RECORD_BYTES if has_narrow_records(plan, constants) else _WIDE_RECORD_BYTES
     return Cost(
-        ram_bytes=plan.arena_bytes + STACK_BYTES,
+        ram_bytes=_ram_bytes(plan),
+        stack_bytes=_ram_bytes(plan) - plan.arena_bytes,
         weight_bytes=weight_bytes,
         flash_bytes=weight_bytes + CODE_BYTES + record * len(plan.steps),
         instructions=instructions,

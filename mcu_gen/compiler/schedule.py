@@ -11,8 +11,9 @@ from mcu_gen.graph import ops
 from mcu_gen.graph.ops import Graph, Op
 from mcu_gen.targets import Kernels
 
-# The fields of `struct tts_state` but its ids and durations. The C checks that this is enough.
-_STATE_BYTES = 208
+# The fields of `struct tts_state` but its ids and durations, and those that only some builds have.
+# The C checks that these are enough.
+_STATE_BYTES, _RESAMPLER_STATE_BYTES, _SCRIPT_STATE_BYTES = 142, 8, 24
 _MOST_TOKENS_A_PASS = 8
 _UNPACKED_WEIGHTS = 1536  # at a time, unless the fewest rows that a kernel takes are more
 _IN_PLACE = ("norm", "table", "leaky")
@@ -38,6 +39,7 @@ class Extras:
     rate: int | None = None  # of the samples, if not the graph's own
     script_bytes: int = 0  # the state of the reader of text and phrases; 0 if there is none
     script_work_bytes: int = 0  # what that reader needs only between utterances
+    script_stack_bytes: int = 0  # how much deeper than the engine its stack goes
 
 
 NO_EXTRAS = Extras()
@@ -151,16 +153,18 @@ def make_plan(
 def _lay_out(plan: Plan, buffers: list[Buffer], start: int) -> int:
     """Give the buffers their offsets, the better of two ways. Returns the bytes that they need."""
     # Those that last go at the bottom, and the state at offset 0.
-    last, state = len(plan.steps) - 1, plan.fixed["state"]
-    lasting = [b for b in buffers if b is not state and b.first <= start and b.last >= last]
+    end, state = len(plan.steps), plan.fixed["state"]
+    lasting = [b for b in buffers if b is not state and b.first <= start and b.last == end]
+    lasting.sort(key=lambda b: b.alignment)
     passing = [b for b in buffers if b is not state and b not in lasting]
     overlays = _overlays(plan)
     # Sums in place tie a chain of buffers together, which can leave larger gaps than it saves.
     unchained = {buffer: at for buffer, at in overlays.items() if buffer.role == "workspace"}
     layouts = []
+    # Largest first; or the inverse FFT, which meets few others, and then the longest in use.
     for order, allowed in (
         (sorted(passing, key=lambda b: -b.size), overlays),
-        (sorted(passing, key=lambda b: (b.first - b.last, -b.size)), unchained),
+        (sorted(passing, key=lambda b: (b.first < end, b.first - b.last, -b.size)), unchained),
     ):
         allocate([state, *lasting, *order], allowed)
         size = max(*(b.end for b in buffers), *(_reach(plan, step) for step in plan.steps))
@@ -176,8 +180,10 @@ def _fixed_buffers(
 ) -> dict[str, Buffer]:
     tokens = graph.timing.max_tokens if graph.timing else 0
     first = -1 if extras.script_bytes else 0  # text is read before step 0
+    state = _STATE_BYTES + 2 * tokens + (_RESAMPLER_STATE_BYTES if output.filter else 0)
+    state += _SCRIPT_STATE_BYTES if extras.script_bytes else 0
     fixed = {
-        "state": Buffer("state", "state", _STATE_BYTES + 2 * tokens, first, end),
+        "state": Buffer("state", "state", round_up(state, 8), first, end),
         "queue": Buffer("queue of samples", "state", 2 * output.queue_samples, first, end),
     }
     if extras.script_bytes:

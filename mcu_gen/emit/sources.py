@@ -12,7 +12,7 @@ from mcu_gen import __version__, options
 from mcu_gen.compiler.arena import ALIGNMENT
 from mcu_gen.compiler.bit_packing import BAND_ROWS
 from mcu_gen.compiler.cost import has_narrow_records
-from mcu_gen.compiler.formats import DURATION_OFFSET, LOG_ONE, MEL_ONE
+from mcu_gen.compiler.formats import DURATION_OFFSET, LOG_ONE, MEL_ONE, NOISE_LIMIT
 from mcu_gen.compiler.model import Model
 from mcu_gen.compiler.packing import Constants
 from mcu_gen.compiler.schedule import Plan, Step
@@ -112,6 +112,7 @@ def _defines(model: Model, plan: Plan) -> dict[str, int]:
             "MAX_DURATION": timing.max_duration,
             "LEAST_LONGEST": timing.max_duration if timing.local else 1,
             "LIMITER_CHUNK": plan.output.limiter_chunk,
+            "NOISE_LIMIT": NOISE_LIMIT,
             "DURATION_OFFSET": DURATION_OFFSET,
             # Twice the length scale, in percent.
             "LOG_DOUBLE_LENGTH": round(math.log(200 * timing.length_scale) * LOG_ONE),

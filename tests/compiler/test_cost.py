@@ -18,7 +18,7 @@ def cost_on(target, ram=None):
 def test_waiting_for_flash_takes_its_share_of_the_time():
     core = replace(ESP32.core, cycles_per_instruction=2.0)
     target = replace(ESP32, core=core, clock_mhz=200, flash_mb_per_s=8.0)
-    cost = Cost(0, 0, 0, instructions=30e6, bytes_read=1.5e6, bytes_refetched=0.5e6)
+    cost = Cost(0, 0, 0, 0, instructions=30e6, bytes_read=1.5e6, bytes_refetched=0.5e6)
     assert cost.real_time_mhz(replace(target, flash_mb_per_s=None)) == 60
     assert cost.real_time_mhz(target) == 80
     assert cost.real_time_mhz(replace(target, flash_mb_per_s=2.0)) is None
@@ -37,3 +37,9 @@ def test_more_ram_buys_less_flash_traffic():
     cost = cost_on(ESP32, 52_000)
     assert cost.bytes_read < 1.3e6 < cost_on(ESP32).bytes_read / 2
     assert cost_on(replace(ESP32, flash_cache_bytes=None), 52_000).bytes_read > 1.5e6
+
+
+@pytest.mark.parametrize("target", ["esp32", "cortex-m0plus", "cortex-m4"])
+def test_twenty_kilobytes_hold_two_spectra(target):
+    """With one, a pass over the largest layers serves a single frame."""
+    assert choose_plan(sketch("starter"), find_target(target), 20 * 1024)[0].passes.wave == 2

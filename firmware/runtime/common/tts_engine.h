@@ -44,10 +44,11 @@ typedef struct {
 
 /* The pass in progress. */
 typedef struct {
-    int32_t columns; /* of the stage's input; 0 if there is no pass */
-    int32_t stage, layer;
+    int32_t columns;     /* of the stage's input; 0 if there is no pass */
     int32_t column, row; /* how many of each the layer has done */
-    bool prepared;       /* tts_prepare has run for this block of columns */
+    uint16_t layer;
+    uint8_t stage;
+    bool prepared; /* tts_prepare has run for this block of columns */
 } tts_pass_t;
 
 /* The inverse STFT. Each frame completes one block of samples. */
@@ -72,27 +73,30 @@ struct tts_state {
     tts_synthesis_t synthesis;
     tts_queue_t queue;
     int32_t volume;
-    int32_t filled; /* input columns that wait for the next frame pass */
-    bool speaking;  /* the utterance or stream has samples that are not queued yet */
-    bool fallback;  /* the kernels' self-test failed */
 #if TTS_RESAMPLES
-    uint8_t resampling; /* TTS_RESAMPLER_... */
     tts_resampler_t resampler;
+    uint8_t resampling; /* TTS_RESAMPLER_... */
+#endif
+#if TTS_SCRIPT_BYTES
+    bool reading;      /* the script has more pieces */
+    int64_t pause;     /* samples of silence that come before any more speech */
+    int32_t pause_due; /* how many of those to queue before more work */
 #endif
 #if TTS_VOCODER
     bool flushed;
 #else
     uint32_t seed;
-    int32_t speed, token_count;
-    int32_t timed, frames, longest; /* tokens that have a duration; the durations' sum and most */
-    int32_t token, token_frame;     /* where the next frame comes from */
-#if TTS_SCRIPT_BYTES
-    int64_t pause;     /* samples of silence that come before any more speech */
-    int32_t pause_due; /* how many of those to queue before more work */
-    bool reading;      /* the script has more pieces */
-#endif
+    int32_t token_count;
+    int32_t timed, frames; /* tokens that have a duration, and the sum of those durations */
+    int32_t token;         /* that the next frame comes from */
+    uint8_t token_frame;   /* frames that this token has given */
+    uint8_t longest;       /* of the durations */
+    uint8_t speed;
     uint8_t ids[TTS_MAX_TOKENS], durations[TTS_MAX_TOKENS];
 #endif
+    uint8_t filled; /* input columns that wait for the next frame pass */
+    bool speaking;  /* the utterance or stream has samples that are not queued yet */
+    bool fallback;  /* the kernels' self-test failed */
 };
 
 TTS_INLINE void *tts_at(tts_t *engine, int32_t offset) {

@@ -217,7 +217,7 @@ static int16_t tts_noise(uint32_t key, uint32_t index) {
         const uint32_t word = tts_mix(key + counter * 0x9E3779B9U);
         pairs += (word & 0x00FF00FF) + (word >> 8 & 0x00FF00FF);
     }
-    return (int16_t)((int32_t)((pairs & 0xFFFF) + (pairs >> 16)) - 1530);
+    return (int16_t)((int32_t)((pairs & 0xFFFF) + (pairs >> 16)) - TTS_NOISE_LIMIT);
 }
 
 static void tts_run_extend(tts_t *engine, const tts_layer_t *layer, int32_t first, int32_t end,

@@ -48,7 +48,7 @@ static void tts_exchange_history(tts_t *engine, const tts_layer_t *layer, int32_
 }
 
 void tts_start_pass(tts_t *engine, int stage, int32_t columns) {
-    const tts_pass_t pass = {columns, stage, tts_stages[stage].first, 0, 0, false};
+    const tts_pass_t pass = {columns, 0, 0, tts_stages[stage].first, (uint8_t)stage, false};
     engine->pass = pass;
 }
 
@@ -68,8 +68,7 @@ void tts_run_pass(tts_t *engine) {
             return;
         }
         if (first < end) {
-            tts_trace((int)pass->layer, tts_column(engine, layer, first), origin + first,
-                      end - first);
+            tts_trace(pass->layer, tts_column(engine, layer, first), origin + first, end - first);
         }
         /* Columns outside the utterance are the zero padding that the next layer expects. */
         tts_clear(engine, layer, 0, first);

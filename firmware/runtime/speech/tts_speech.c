@@ -75,7 +75,7 @@ int tts_replace_speech(tts_t *engine, const tts_options_t *options) {
     options = options ? options : &defaults;
     tts_silence(engine);
     engine->seed = options->seed;
-    engine->speed = options->speed;
+    engine->speed = (uint8_t)options->speed;
     engine->volume = options->volume * TTS_UNITY / 100;
     engine->timed = engine->token_count = 0;
     return 0;
@@ -103,7 +103,7 @@ void tts_time_tokens(tts_t *engine) {
         const int16_t *logarithm = tts_column(engine, output, cursor->next++);
         const uint8_t length = tts_whole_frames(*logarithm, engine->speed);
         engine->durations[engine->timed++] = length;
-        engine->longest = tts_max(engine->longest, length);
+        engine->longest = (uint8_t)tts_max(engine->longest, length);
         engine->frames += length;
     }
     if (engine->timed == engine->token_count) {
