@@ -15,14 +15,11 @@
 #ifndef TTS_PLAYER_H
 #define TTS_PLAYER_H
 
+#include "tts_pacer.h"
 #include "tts_player_config.h"
-#include "tts_ring.h"
 
 /* The queue has no room, even without the items of lower priority. */
 #define TTS_ERROR_FULL (-16)
-
-/* The most samples that one tts_player_work computes. */
-#define TTS_PLAYER_BLOCK (TTS_FRAME_SAMPLES < 256 ? TTS_FRAME_SAMPLES : 256)
 
 typedef enum { TTS_PENDING, TTS_HEARD, TTS_DROPPED } tts_outcome_t;
 
@@ -75,11 +72,9 @@ typedef struct {
     uint32_t first_from; /* its position in the ring */
     tts_item_t *current; /* the first item that is not wholly computed */
     bool begun;          /* whether work on it has begun. If so: */
-    uint32_t begun_at;   /* when, by the ring's clock */
     uint32_t position;   /* its samples so far */
     uint32_t note, note_from;
-    uint32_t head_start; /* the samples that must be in hand before it plays; 0 once it does */
-    uint32_t underruns_seen;
+    tts_pacer_t pacer;
 } tts_player_t;
 
 /* Sets up a silent player, before audio starts. The engine, the buffer and the queue stay in use.

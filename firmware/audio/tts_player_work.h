@@ -1,4 +1,4 @@
-/* Part of tts_player.h: turns items into samples, and decides when they may play. */
+/* Part of tts_player.h: turns items into samples. */
 #ifndef TTS_PLAYER_WORK_H
 #define TTS_PLAYER_WORK_H
 
@@ -83,33 +83,8 @@ static inline void tts_player_begin(tts_player_t *player) {
     }
 #endif
     player->begun = true;
-    player->begun_at = player->ring.pulled;
     player->position = player->note = player->note_from = 0;
-    player->head_start = player->ring.size;
-}
-
-/* Puts the block in the ring, and lets it play if that is safe.
- *
- * The engine computes in bursts, and none is longer than the one before an item's first block,
- * which runs every layer. So the time that this one took, on this chip and beside whatever else it
- * does, is the head start that covers the others. After an underrun, the whole buffer fills. */
-static inline void tts_player_deliver(tts_player_t *player) {
-    tts_ring_t *ring = &player->ring;
-    const uint32_t underruns = ring->underruns;
-    if (player->position == 0) {
-        const uint32_t burst = tts_smaller(ring->pulled - player->begun_at, ring->size);
-        const uint32_t reserve = tts_smaller(player->reserve, ring->size);
-        player->head_start = burst + reserve + ring->last_pull + TTS_PLAYER_BLOCK;
-    } else if (underruns != player->underruns_seen) {
-        player->head_start = ring->size;
-    }
-    player->underruns_seen = underruns;
-    tts_ring_write(ring, player->block, player->block_samples);
-    const uint32_t level = tts_ring_level(ring);
-    if (level >= player->head_start || level + TTS_PLAYER_BLOCK > ring->size) {
-        player->head_start = 0;
-        tts_ring_release(ring);
-    }
+    tts_pacer_begin(&player->pacer, &player->ring);
 }
 
 static inline bool tts_player_work(tts_player_t *player) {
@@ -124,6 +99,7 @@ static inline bool tts_player_work(tts_player_t *player) {
         tts_player_begin(player);
     }
     if (tts_is_speech(item) && tts_step(player->engine)) {
+        tts_pacer_count_step(&player->pacer, &player->ring, player->engine, player->reserve);
         return true;
     }
     if (!item->muted && tts_ring_room(&player->ring) < TTS_PLAYER_BLOCK) {
@@ -137,7 +113,8 @@ static inline bool tts_player_work(tts_player_t *player) {
         player->begun = false;
         tts_queue_retire(player);
     } else if (!item->muted) {
-        tts_player_deliver(player);
+        tts_ring_write(&player->ring, player->block, player->block_samples);
+        tts_pacer_count_block(&player->pacer, &player->ring, player->reserve);
     }
     player->position += player->block_samples;
     return true;

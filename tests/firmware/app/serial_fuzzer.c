@@ -74,6 +74,10 @@ int tts_read(tts_t *tts, int16_t *pcm, size_t capacity) {
     return tts ? (int)count : TTS_ERROR_ARGUMENT;
 }
 
+int tts_duration(const tts_t *tts, size_t token) {
+    return tts && token < 2 ? 1 : TTS_ERROR_COUNT;
+}
+
 void tts_stop(tts_t *tts) {
     assert(tts);
     world.samples_left = 0;

@@ -43,6 +43,10 @@ int tts_begin_in_steps(tts_t *tts, const uint8_t *ids, size_t count, const tts_o
     return 0;
 }
 
+int tts_say(tts_t *tts, const char *text, const tts_options_t *options) {
+    return tts && text && options ? 0 : TTS_ERROR_ARGUMENT;
+}
+
 int tts_step(tts_t *tts) {
     return tts && world.steps++ % 3 == 0;
 }
@@ -53,6 +57,10 @@ int tts_read(tts_t *tts, int16_t *pcm, size_t capacity) {
         pcm[count++] = sample_of(world.speaking, world.position++);
     }
     return (int)count;
+}
+
+int tts_duration(const tts_t *tts, size_t token) {
+    return tts && token < 2 ? 1 : TTS_ERROR_COUNT;
 }
 
 void tts_stop(tts_t *tts) {

@@ -23,6 +23,8 @@ int tts_read(tts_t *e, int16_t *pcm, size_t n) { return !e && pcm && n; }
 int tts_begin_in_steps(tts_t *e, const uint8_t *i, size_t n, const tts_options_t *o) {
     return !e && i && n && o;
 }
+int tts_duration(const tts_t *e, size_t token) { return -1 - (!e && token); }
+int tts_say(tts_t *e, const char *t, const tts_options_t *o) { return !e && t && o; }
 void tts_stop(tts_t *e) { (void)e; }
 
 static tts_player_t player;

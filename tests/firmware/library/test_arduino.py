@@ -85,6 +85,20 @@ def test_hello_needs_no_phrases_and_takes_the_prefix(second, sketch):
     assert holds(frames[::2], speech(second, HELLO))
 
 
+@pytest.mark.parametrize(("rate", "i2s_rate"), [(11025, 44100), (48000, 48000)])
+def test_another_rate_reaches_the_protocol_and_the_amplifier(
+    small_build, objects, sketch, tmp_path, monkeypatch, rate, i2s_rate
+):
+    build, ids = small_build("cortex-m4", rate=rate), [1, *range(3, 20), 2]
+    monkeypatch.setitem(objects, "tts", compile_engine(build, tmp_path))
+    program = sketch(build, "esp32", "SerialVoice")
+    with serving([str(program), str(tmp_path / "raw"), "0"]) as url, Board.open(url) as board:
+        assert np.array_equal(board.render(ids), speech(build, ids))
+        assert (board.info.sample_rate, board.speak(ids).underruns) == (rate, 0)
+    assert i2s_filter(rate).rate == i2s_rate
+    assert holds(heard(tmp_path / "raw"), i2s_filter(rate).apply(speech(build, ids)))
+
+
 def test_the_phrases_sketch_fills_each_slot(first, sketch):
     _, frames = play(sketch(first, "pico", "Phrases"))
     for text in (DOOR_OPEN, "Battery low, 7% left.", "It is 7°C at 18:30."):

@@ -46,6 +46,26 @@ def test_esphome_takes_the_docs_example_and_names_each_mistake(first, tmp_path):
         assert cause in subprocess.run(command, cwd=tmp_path, capture_output=True).stdout.decode()
 
 
+MIXER = """
+  - platform: mixer
+    output_speaker: amplifier
+    source_speakers: [{id: speech}, {id: music}]
+
+tts_voice:
+  speaker: speech
+"""
+
+
+@optional("esphome")
+def test_a_mixers_source_gets_the_rate_of_its_output(first, tmp_path):
+    shutil.copytree(first.path, tmp_path / "voice")
+    [text] = examples("docs/esphome.md", "yaml")
+    text = text[: text.index("tts_voice:\n")].replace("48000", "44100") + MIXER
+    (tmp_path / "a.yaml").write_text(text)
+    config = run("esphome", "config", "a.yaml", cwd=tmp_path)
+    assert "sample_rate: 44100" in config.partition("\ntts_voice:")[2]
+
+
 @optional("esphome")
 def test_a_lambda_for_a_build_with_no_reader_is_refused_with_the_fix(second, tmp_path):
     shutil.copytree(second.path, tmp_path / "voice")
