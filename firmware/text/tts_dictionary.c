@@ -61,9 +61,9 @@ uint32_t tts_mix(uint32_t hash, uint32_t more) {
 uint32_t tts_hash_word(tts_token_t word, uint32_t seed) {
     uint32_t hash = (seed + 1) * 0x85EBCA6Bu;
     for (int i = 0; i < word.length; i++) {
-        hash = tts_mix(hash, (uint8_t)word.text[i] | 0x20u);
+        hash = ((hash << 5 | hash >> 27) ^ ((uint8_t)word.text[i] | 0x20u)) * 0x9E3779B1u;
     }
-    return tts_mix(hash, 0);
+    return tts_mix(tts_mix(hash, 0), 0);
 }
 
 /* Entries are the top three bytes of a hash, sorted, and a byte. */
@@ -253,14 +253,12 @@ bool tts_add_form(const tts_tables_t *tables, tts_token_t word, tts_key_t key, t
     return in.data != NULL;
 }
 
-/* Each name ends in 0, and has its last sound first. */
+/* The section has where each letter number's name starts and where the last ends, then the sounds. */
 void tts_add_letter_name(const tts_tables_t *tables, char letter, tts_sounds_t *said) {
-    const uint8_t *sound = tts_section(tables, TTS_SECTION_LETTER_NAMES);
-    for (int before = tts_letter_number(letter) - 1; before > 0; sound++) {
-        before -= *sound == 0;
-    }
-    for (; *sound; sound++) {
-        tts_add_sound(said, *sound);
+    const uint8_t *names = tts_section(tables, TTS_SECTION_LETTER_NAMES);
+    int number = tts_letter_number(letter);
+    for (int at = names[number]; at < names[number + 1]; at++) {
+        tts_add_sound(said, names[at]);
     }
 }
 

@@ -54,9 +54,9 @@ typedef struct {
 /* Each is its count of letters. */
 typedef enum { TTS_ENDING_NONE, TTS_ENDING_S, TTS_ENDING_ED, TTS_ENDING_ING } tts_ending_t;
 
-/* 1 to 26, or 0 for an apostrophe or a hyphen. */
+/* 1 to 26, or 0 for an apostrophe or a hyphen. @ is the letter A. */
 static inline int tts_letter_number(char c) {
-    return c < 'A' ? 0 : c & 31;
+    return c < 'A' ? c == '@' : c & 31;
 }
 
 static inline bool tts_is_vowel_letter(int number) {

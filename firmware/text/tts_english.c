@@ -2,7 +2,7 @@
 #include "tts_english.h"
 
 /* Beyond these lengths, a word with a vowel is said however oddly it starts or ends. */
-enum { TTS_LONGEST_ODD_WORD = 5, TTS_LONGEST_ODD_CAPITALS = 7 };
+enum { TTS_LONGEST_ODD_NAME = 4, TTS_LONGEST_ODD_WORD = 5, TTS_LONGEST_ODD_CAPITALS = 7 };
 enum { TTS_LONGEST_STRESSED_CAPITALS = 3 };
 
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
     const char *text;
     tts_token_t word; /* all of it, while one part is being said */
     tts_sounds_t *said;
-} tts_reading_t;
+} tts_context_t;
 
 /* Where a part's sounds are in `said`. */
 typedef struct {
@@ -98,11 +98,11 @@ static void tts_strengthen(tts_sounds_t *said, tts_part_t part, int stress) {
 }
 
 /* Among other words in capitals, a word is less likely to be an acronym. */
-static bool tts_is_shouted(const tts_reading_t *reading) {
-    tts_token_t before = tts_token_before(reading->text, reading->word);
-    tts_token_t after = tts_token_after(reading->word);
+static bool tts_is_shouted(const tts_context_t *context) {
+    tts_token_t before = tts_token_before(context->text, context->word);
+    tts_token_t after = tts_token_after(context->word);
     if (before.length == 1 && tts_index_in("AI", *before.text) >= 0) {
-        before = tts_token_before(reading->text, before);
+        before = tts_token_before(context->text, before);
     }
     if (after.length == 1 && tts_index_in("AI", *after.text) >= 0) {
         after = tts_token_after(after);
@@ -130,8 +130,8 @@ static bool tts_is_unpronounceable(const tts_tables_t *tables, tts_token_t word,
     return last_vowel < 0;
 }
 
-static bool tts_is_spelled(const tts_reading_t *reading, tts_token_t part) {
-    const tts_tables_t *tables = reading->tables;
+static bool tts_is_spelled(const tts_context_t *context, tts_token_t part) {
+    const tts_tables_t *tables = context->tables;
     bool in_capitals = tts_is_in_capitals(part);
     for (int i = 0; i < part.length; i++) {
         if (part.text[i] == '\'') {
@@ -140,23 +140,25 @@ static bool tts_is_spelled(const tts_reading_t *reading, tts_token_t part) {
     }
     bool is_short = part.length <= tables->longest_acronym[in_capitals] &&
                     (in_capitals || tts_is_lower(*part.text));
-    int longest = in_capitals ? TTS_LONGEST_ODD_CAPITALS : TTS_LONGEST_ODD_WORD;
+    int longest = in_capitals                ? TTS_LONGEST_ODD_CAPITALS
+                  : tts_is_upper(*part.text) ? TTS_LONGEST_ODD_NAME
+                                             : TTS_LONGEST_ODD_WORD;
     if (!is_short && !tts_is_unpronounceable(tables, part, longest)) {
         return false;
     }
-    if (in_capitals && tts_is_shouted(reading) &&
+    if (in_capitals && tts_is_shouted(context) &&
         tts_is_not_spelled(tables, part, TTS_KEY_SHOUTED)) {
-        return false;
+        return tts_is_word(tts_token_before(context->text, context->word), "the"); /* THE US */
     }
     return !tts_is_not_spelled(tables, part, in_capitals ? TTS_KEY_CAPITALS : TTS_KEY_PLAIN);
 }
 
 /* The last letter has the main stress. */
-static void tts_spell(const tts_reading_t *reading, tts_token_t part) {
-    tts_sounds_t *said = reading->said;
+static void tts_spell(const tts_context_t *context, tts_token_t part) {
+    tts_sounds_t *said = context->said;
     for (int i = part.length - 1; i >= 0; i--) {
         uint8_t first = said->count;
-        tts_add_letter_name(reading->tables, part.text[i], said);
+        tts_add_letter_name(context->tables, part.text[i], said);
         if (i < part.length - 1) {
             tts_weaken(said, (tts_part_t){first, said->count});
         }
@@ -164,17 +166,17 @@ static void tts_spell(const tts_reading_t *reading, tts_token_t part) {
 }
 
 /* Tells "a" and "A" as the article from the letter, as in "plan A" and "a or b". */
-static bool tts_is_article(const tts_reading_t *reading) {
-    tts_token_t before = tts_token_before(reading->text, reading->word);
-    tts_token_t after = tts_token_after(reading->word);
+static bool tts_is_article(const tts_context_t *context) {
+    tts_token_t before = tts_token_before(context->text, context->word);
+    tts_token_t after = tts_token_after(context->word);
     if (tts_index_in("(<\"", *after.text) >= 0 && after.text[-1] == ' ') {
         after = tts_token_after(after);
     }
-    int kind_after = tts_note_of(reading->tables, after, TTS_KEY_PLAIN) & TTS_NOTE_KIND;
+    int kind_after = tts_note_of(context->tables, after, TTS_KEY_PLAIN) & TTS_NOTE_KIND;
     if (kind_after == TTS_KIND_CONJUNCTION || kind_after == TTS_KIND_BE) {
         return false;
     }
-    if (*reading->word.text == 'a') {
+    if (*context->word.text == 'a') {
         return after.length != 1 ||
                !(tts_is_lower(*after.text) || tts_index_in(".!?:;)", *after.text) >= 0);
     }
@@ -185,7 +187,7 @@ static bool tts_is_article(const tts_reading_t *reading) {
         return true;
     }
     /* Inside a sentence, the article has a capital only where the words around it do. */
-    uint8_t note_before = tts_note_of(reading->tables, before, TTS_KEY_PLAIN);
+    uint8_t note_before = tts_note_of(context->tables, before, TTS_KEY_PLAIN);
     if (!tts_is_upper(*after.text) || note_before == TTS_KIND_LABEL) {
         return false;
     }
@@ -196,58 +198,59 @@ static bool tts_is_article(const tts_reading_t *reading) {
            (before.length > 1 && tts_is_upper(*before.text));
 }
 
-static void tts_say_letter(const tts_reading_t *reading, tts_token_t letter, bool is_possessive) {
-    tts_token_t word = reading->word;
+static void tts_say_letter(const tts_context_t *context, tts_token_t letter, bool is_possessive) {
+    tts_token_t word = context->word;
     bool is_inside = letter.text > word.text && letter.text + 1 < word.text + word.length;
-    if (word.length == 1 ? tts_is_word(word, "a") && tts_is_article(reading)
+    if (word.length == 1 ? tts_is_word(word, "a") && tts_is_article(context)
                          : *letter.text == 'a' && is_inside && !is_possessive) {
-        tts_add_sound(reading->said, TTS_UNSTRESSED + TTS_VOWEL_ARTICLE);
+        tts_add_sound(context->said, TTS_UNSTRESSED + TTS_VOWEL_ARTICLE);
     } else if (word.length == 1 && *word.text == 'I') {
-        tts_add_sound(reading->said, TTS_SECONDARY + TTS_VOWEL_PRICE);
+        tts_add_sound(context->said, TTS_SECONDARY + TTS_VOWEL_PRICE);
     } else {
-        tts_spell(reading, letter);
+        tts_spell(context, letter);
     }
 }
 
 /* "That" is stressed before a content word, where it is likely to point at something. */
-static bool tts_has_second_reading_here(const tts_reading_t *reading, int kind) {
-    tts_token_t word = reading->word;
+static bool tts_has_second_reading_here(const tts_context_t *context, int kind) {
+    tts_token_t word = context->word;
     if (tts_is_word(word, "that")) {
         tts_token_t after = tts_token_after(word);
         return tts_is_word_byte(*after.text) &&
-               !(tts_note_of(reading->tables, after, TTS_KEY_PLAIN) & TTS_NOTE_FUNCTION_WORD);
+               !(tts_note_of(context->tables, after, TTS_KEY_PLAIN) & TTS_NOTE_FUNCTION_WORD);
     }
     return kind >= TTS_KIND_NOUN_OR_VERB && kind <= TTS_KIND_TWO_MEANINGS &&
-           tts_takes_second_reading(reading->tables, reading->text, word, kind);
+           tts_takes_second_reading(context->tables, context->text, word, kind);
 }
 
 /* Says a word of several letters that has no hyphen and no possessive. */
-static void tts_say_stem(const tts_reading_t *reading, tts_token_t stem, tts_place_t place) {
-    const tts_tables_t *tables = reading->tables;
-    tts_sounds_t *said = reading->said;
+static void tts_say_stem(const tts_context_t *context, tts_token_t stem, tts_place_t place) {
+    const tts_tables_t *tables = context->tables;
+    tts_sounds_t *said = context->said;
     uint8_t first = said->count, note = tts_note_of(tables, stem, TTS_KEY_PLAIN);
-    bool in_capitals = tts_is_in_capitals(stem), is_whole = stem.length == reading->word.length;
+    bool in_capitals = tts_is_in_capitals(stem), is_whole = stem.length == context->word.length;
     if ((stem.text[stem.length] == '-' && tts_add_form(tables, stem, TTS_KEY_PREFIX, said)) ||
         (in_capitals && tts_add_form(tables, stem, TTS_KEY_CAPITALS, said))) {
         return;
     }
-    if ((in_capitals || !(note & TTS_NOTE_FUNCTION_WORD)) && tts_is_spelled(reading, stem)) {
-        tts_spell(reading, stem);
+    if ((in_capitals || !(note & TTS_NOTE_FUNCTION_WORD)) && tts_is_spelled(context, stem)) {
+        tts_spell(context, stem);
         return;
     }
     int stress = tts_is_upper(*stem.text) ? TTS_SECONDARY : 0;
     if (in_capitals) {
-        bool is_emphasis = stem.length <= TTS_LONGEST_STRESSED_CAPITALS && !tts_is_shouted(reading);
+        bool is_emphasis = stem.length <= TTS_LONGEST_STRESSED_CAPITALS && !tts_is_shouted(context);
         stress = is_emphasis ? TTS_PRIMARY : 0;
     }
+    bool counts_as_capitalized = stress && (!in_capitals || note & TTS_NOTE_FUNCTION_WORD);
     if (!is_whole && tts_is_word(stem, "in")) {
         place = TTS_AT_PHRASE_END;
     }
     if ((note & TTS_NOTE_HAS_PLACES && place != TTS_BEFORE_CONSONANT &&
          tts_add_form(tables, stem, (tts_key_t)place, said)) ||
-        (is_whole && tts_has_second_reading_here(reading, note & TTS_NOTE_KIND) &&
+        (is_whole && tts_has_second_reading_here(context, note & TTS_NOTE_KIND) &&
          tts_add_form(tables, stem, TTS_KEY_SECOND_READING, said)) ||
-        (stress && tts_add_form(tables, stem, TTS_KEY_CAPITALIZED, said))) {
+        (counts_as_capitalized && tts_add_form(tables, stem, TTS_KEY_CAPITALIZED, said))) {
         return;
     }
     tts_add_word(tables, stem, said);
@@ -257,9 +260,9 @@ static void tts_say_stem(const tts_reading_t *reading, tts_token_t stem, tts_pla
 }
 
 /* Says a word that has no hyphen. */
-static void tts_say_part(const tts_reading_t *reading, tts_token_t part, tts_place_t place) {
-    const tts_tables_t *tables = reading->tables;
-    tts_sounds_t *said = reading->said;
+static void tts_say_part(const tts_context_t *context, tts_token_t part, tts_place_t place) {
+    const tts_tables_t *tables = context->tables;
+    tts_sounds_t *said = context->said;
     uint8_t first = said->count;
     tts_token_t stem = part, singular = {part.text, part.length - 1};
     if (tts_ends_with(part, "'s")) {
@@ -277,9 +280,9 @@ static void tts_say_part(const tts_reading_t *reading, tts_token_t part, tts_pla
     }
     bool has_ending = stem.length < part.length;
     if (stem.length == 1) {
-        tts_say_letter(reading, stem, has_ending);
+        tts_say_letter(context, stem, has_ending);
     } else {
-        tts_say_stem(reading, stem, has_ending ? TTS_BEFORE_CONSONANT : place);
+        tts_say_stem(context, stem, has_ending ? TTS_BEFORE_CONSONANT : place);
     }
     tts_inflect(said, first, has_ending ? TTS_ENDING_S : TTS_ENDING_NONE);
 }
@@ -329,7 +332,7 @@ static void tts_stress_compound(tts_sounds_t *said, const tts_part_t *parts, int
 
 void tts_english_say(const tts_tables_t *tables, const char *text, tts_token_t word,
                      tts_place_t place, tts_sounds_t *said) {
-    const tts_reading_t reading = {tables, text, word, said};
+    const tts_context_t context = {tables, text, word, said};
     tts_part_t parts[TTS_MAX_PARTS]; /* the last first, and no more than the last four */
     int count = 0, end = word.length, first_length = 0;
     said->count = 0;
@@ -348,7 +351,7 @@ void tts_english_say(const tts_tables_t *tables, const char *text, tts_token_t w
         }
         uint8_t first = said->count;
         first_length = end - at;
-        tts_say_part(&reading, (tts_token_t){word.text + at, first_length}, place);
+        tts_say_part(&context, (tts_token_t){word.text + at, first_length}, place);
         if (count < TTS_MAX_PARTS) {
             parts[count++] = (tts_part_t){first, said->count};
         }

@@ -69,12 +69,12 @@ class Reader:
         return " ".join(said.split())
 
 
-def _lines(name):
+def data_lines(name):
     lines = (Path(__file__).parents[1] / "data/lexicon" / name).read_text("utf-8").splitlines()
     return [line for line in lines if not line.startswith("#")]
 
 
-EVERYDAY = _lines("everyday.txt")
+EVERYDAY = data_lines("everyday.txt")
 
 
 def agreement(read, lines):
@@ -90,7 +90,7 @@ def agreement(read, lines):
 
 def wrong_prompts(read):
     """The device prompts whose heteronym `read` gets wrong, and the count of all."""
-    rows = [line.split("\t") for line in _lines("prompts.tsv")]
+    rows = [line.split("\t") for line in data_lines("prompts.tsv")]
     wrong = [
         prompt
         for prompt, word, phonemes in rows
