@@ -19,7 +19,8 @@ enum {
 };
 
 /* A listed word is TTS_ENTRY, its spelling, 0, a byte of flags and its ids. One that changes with
- * its place has ids for each tts_place_t, with 0 between them. Entries are sorted by spelling. */
+ * its place has ids for each tts_place_t, with 0 between them. Entries are sorted by spelling,
+ * and a lone TTS_ENTRY ends them. */
 enum { TTS_ENTRY = 0xFF };
 enum {
     TTS_STARTS_WITH_VOWEL = 1,
@@ -91,15 +92,15 @@ tts_token_t tts_token_after(tts_token_t token) {
 
 bool tts_ends_with(tts_token_t word, const char *ending) {
     int length = 0;
-    while (ending[length]) {
+    while (length < word.length && ending[length]) {
         length++;
     }
     for (int i = 0; i < length; i++) {
-        if (word.length <= length || (word.text[word.length - length + i] | 0x20) != ending[i]) {
+        if ((word.text[word.length - length + i] | 0x20) != ending[i]) {
             return false;
         }
     }
-    return true;
+    return length < word.length;
 }
 
 static void tts_write_id(tts_id_writer_t *out, uint8_t id) {
@@ -117,8 +118,8 @@ static void tts_write_symbol(tts_id_writer_t *out, int symbol) {
 
 /* Returns the entry's flags, or NULL. */
 static const uint8_t *tts_find_spelling(const tts_lexicon_t *lexicon, tts_token_t word) {
-    for (uint32_t low = 0, high = lexicon->listed_size; low < high;) {
-        uint32_t start = low + (high - low) / 2;
+    for (uint32_t low = 0, high = lexicon->listed_size; low + 1 < high;) {
+        uint32_t start = low + (high - low - 1) / 2;
         while (lexicon->listed[start] != TTS_ENTRY) {
             start--;
         }

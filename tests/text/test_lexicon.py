@@ -107,7 +107,7 @@ def test_words_are_said_alike(text, same):
         ("Code XKQZAB", "XKQZAB", "ˌɛkskˌAkjˌuzˌiˌAbˈi"),
         ("Chloe", "Chloe", "klˈOi"),
         ("MICHELLE", "MICHELLE", "mɪʃˈɛl"),
-        ("McDonald's", "McDonald's", "məkdˈɑnᵊldz"),
+        ("McDonald's", "McDonald's", "məkdˈɑnəldz"),
         ("Dolores", "Dolores", "dəlˈɔɹɪs"),
         ("Use the stairs.", "Use", "jˈuz"),
         ("The printer is in use.", "use", "jˈus"),

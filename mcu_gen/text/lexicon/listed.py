@@ -53,5 +53,4 @@ def pack_listed(words: Mapping[str, Listed]) -> bytes:
             raise McuGenError(f"{spelling!r} needs the id 0 or 255. Give it other phonemes.")
         flags = entry.flags | _HAS_PLACES * (len(entry.forms) > 1)
         entries.append(_ENTRY + spelling.encode() + bytes([0, flags]) + b"\0".join(entry.forms))
-    # The last entry ends where one more would start.
-    return b"".join(sorted(entries)) + _ENTRY + b"\xfe" if entries else b""
+    return b"".join(sorted(entries)) + _ENTRY if entries else b""

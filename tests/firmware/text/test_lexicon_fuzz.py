@@ -33,7 +33,7 @@ def test_any_bytes_are_safe(tmp_path):
     )
     (tmp_path / "seeds").mkdir()
     for number, seed in enumerate(SEEDS):
-        (tmp_path / "seeds" / str(number)).write_bytes(b"\xff" + seed.encode())
+        (tmp_path / "seeds" / str(number)).write_bytes(b"\xff" + seed.encode() + b" \xfe\xff")
     sources = [*lexicon_rig.sources(tmp_path), Path(__file__).with_name("lexicon_fuzzer.c")]
     flags = [*STRICT, "-O1", "-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
     run("clang-22", *flags, "-I.", f"-I{FIRMWARE / 'text'}", *sources, cwd=tmp_path)
