@@ -60,7 +60,7 @@ _PANEL_BYTES = 16  # four columns of words
 
 RV32 = Kernels(
     "rv32",
-    Costs(2.58, 15, 64_000, per_leftover_product=2.9),
+    Costs(2.56, 14, 63_000, per_leftover_product=2.9),
     tile_rows=4,
     tile_columns=4,
     channel_multiple=4,
@@ -68,7 +68,7 @@ RV32 = Kernels(
 )
 THUMB1 = Kernels(
     "thumb1",
-    Costs(2.72, 25, 135_000),
+    Costs(2.70, 24, 122_000),
     tile_columns=4,
     block_rows=64,
     weight_offset=128,
@@ -85,7 +85,7 @@ THUMB2 = Kernels(
 )
 DSP = Kernels(
     "dsp",
-    Costs(0.82, 13, 52_000, per_leftover_product=1.07),
+    Costs(0.82, 12, 49_000, per_leftover_product=1.07),
     tile_rows=2,
     wide_tile_depth=2,
     tile_columns=4,
@@ -108,11 +108,11 @@ HELIUM = Kernels(
 )
 # The workspace holds one tile of rows, widened to int16.
 MAC16 = Kernels(
-    "mac16", Costs(1.13, 18, 77_000, 2.1), tile_rows=2, depth_multiple=4, work_per_depth=4
+    "mac16", Costs(1.13, 18, 72_000, 2.1), tile_rows=2, depth_multiple=4, work_per_depth=4
 )
 PIE = Kernels(
     "pie",
-    Costs(0.17, 16, 77_000, 0.3),
+    Costs(0.17, 16, 72_000, 0.3),
     tile_rows=8,
     channel_multiple=8,
     depth_multiple=8,

@@ -111,21 +111,25 @@ void tts_depthwise(int32_t *sums, const int16_t *input, const int16_t *weights, 
     for (; channel + 8 <= channels; channel += 8) {
         const int16_t *values = input + channel, *factors = weights + channel;
         __asm__ volatile(
-            "vmov.i32 q0, #0\n" /* even channels */
-            "vmov.i32 q1, #0\n" /* odd channels */
-            TTS_REPEAT(taps,
-                "vldrh.16 q2, [%[values]]\n"
-                "add %[values], %[stride]\n"
-                "vldrh.16 q3, [%[factors]]\n"
-                "vmullb.s16 q4, q2, q3\n"
-                "vadd.i32 q0, q0, q4\n"
-                "vmullt.s16 q4, q2, q3\n"
-                "add %[factors], %[stride]\n"
-                "vadd.i32 q1, q1, q4\n")
+            "vldrh.16 q2, [%[values]]\n"
+            "vldrh.16 q3, [%[factors]]\n"
+            "vmullb.s16 q0, q2, q3\n" /* even channels */
+            "vmullt.s16 q1, q2, q3\n" /* odd channels */
+            "wls lr, %[later_taps], 2f\n"
+            "1: add %[values], %[stride]\n"
+            "vldrh.16 q2, [%[values]]\n"
+            "add %[factors], %[stride]\n"
+            "vldrh.16 q3, [%[factors]]\n"
+            "vmullb.s16 q4, q2, q3\n"
+            "vadd.i32 q0, q0, q4\n"
+            "vmullt.s16 q4, q2, q3\n"
+            "vadd.i32 q1, q1, q4\n"
+            "le lr, 1b\n"
+            "2:\n"
             "vst20.32 {q0, q1}, [%[sums]]\n"
             "vst21.32 {q0, q1}, [%[sums]]!\n"
             : [values] "+&r"(values), [factors] "+&r"(factors), [sums] "+&r"(sums)
-            : [taps] "r"(taps), [stride] "r"(2 * channels)
+            : [later_taps] "r"(taps - 1), [stride] "r"(2 * channels)
             : "q4", TTS_LOOP_CLOBBERS);
     }
     if (channel < channels) { /* four are left */

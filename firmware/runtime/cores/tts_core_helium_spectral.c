@@ -249,20 +249,31 @@ void tts_overlap(int32_t *frame, int32_t *pending) {
         : TTS_LOOP_CLOBBERS);
 }
 
-/* Each sample depends on the one before, so this has no use for vectors. */
+#define TTS_FINISH_SAMPLE(value)                                                                   \
+    "ssat %[" #value "], #26, %[" #value "]\n"                                                     \
+    "rsb %[" #value "], %[dc], %[" #value "], lsl #4\n"                                            \
+    "smlawb %[dc], %[" #value "], %[leak], %[dc]\n"                                                \
+    "smlawb %[" #value "], %[" #value "], %[volume], %[half]\n"                                    \
+    "ssat %[" #value "], #16, %[" #value "], asr #8\n"                                             \
+    "strh %[" #value "], [%[pcm]], #2\n"
+
+/* Each sample depends on the one before, so this has no use for vectors. An odd one goes first. */
 int32_t tts_finish(int16_t *pcm, const int32_t *samples, int32_t count, int32_t dc,
                    int32_t volume) {
-    int32_t value;
+    int32_t first, second;
     __asm__ volatile(
-        TTS_REPEAT(count,
-            "ldr %[value], [%[samples]], #4\n"
-            "ssat %[value], #26, %[value]\n"
-            "rsb %[value], %[dc], %[value], lsl #4\n"
-            "smlawb %[dc], %[value], %[leak], %[dc]\n"
-            "smlawb %[value], %[value], %[volume], %[half]\n"
-            "ssat %[value], #16, %[value], asr #8\n"
-            "strh %[value], [%[pcm]], #2\n")
-        : [value] "=&r"(value), [samples] "+&r"(samples), [pcm] "+&r"(pcm), [dc] "+&r"(dc)
+        "lsrs lr, %[count], #1\n"
+        "bcc 0f\n"
+        "ldr %[first], [%[samples]], #4\n"
+        TTS_FINISH_SAMPLE(first)
+        "0: wls lr, lr, 2f\n"
+        "1: ldrd %[first], %[second], [%[samples]], #8\n"
+        TTS_FINISH_SAMPLE(first)
+        TTS_FINISH_SAMPLE(second)
+        "le lr, 1b\n"
+        "2:\n"
+        : [first] "=&r"(first), [second] "=&r"(second), [samples] "+&r"(samples), [pcm] "+&r"(pcm),
+          [dc] "+&r"(dc)
         : [count] "r"(count), [leak] "r"(TTS_DC_LEAK), [volume] "r"(volume), [half] "r"(128)
         : "lr", "cc", "memory");
     return dc;

@@ -31,6 +31,9 @@
 #define TTS_TUNED_LEAKY
 #define TTS_TUNED_ADD
 #define TTS_TUNED_RADIX4_PASS
+#if TTS_BINS > TTS_HOP /* it skips only high bins */
+#define TTS_TUNED_JOIN_BINS
+#endif
 #define TTS_TUNED_OVERLAP
 #define TTS_TUNED_FINISH
 

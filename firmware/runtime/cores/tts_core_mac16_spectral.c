@@ -67,6 +67,105 @@ void tts_radix4_pass(tts_complex_t *points, int32_t span, const int16_t *twiddle
     }
 }
 
+#ifdef TTS_TUNED_JOIN_BINS
+/* What the loop loads as it needs it, for want of registers. It names the members by offset. */
+typedef struct {
+    const int16_t *magnitudes, *sine; /* 0, 4 */
+    int32_t to_phases;                /* 8: bytes */
+    tts_complex_t *points, *last;     /* 12, 16 */
+    const int16_t *last_heard;        /* 20: an attenuation */
+} tts_bins_t;
+
+/* Makes the bin whose attenuation is at `from`. */
+#define TTS_MAKE_BIN(re, im, from)                                                                 \
+    "l32i   %[" #im "], %[bins], 8\n"                                                              \
+    "l16si  %[t], %[" #from "], 0\n"                                                               \
+    "movi   %[s], 0\n"                                                                             \
+    TTS_OP(add, im, im, from)                                                                      \
+    "l16ui  %[" #im "], %[" #im "], 0\n"                                                           \
+    "l32i   %[" #re "], %[bins], 0\n"                                                              \
+    TTS_OP(max, t, t, s)                                                                           \
+    "extui  %[s], %[t], 1, 9\n"                                                                    \
+    TTS_OP(addx2, s, s, re)                                                                        \
+    "l16si  %[s], %[s], 0\n"                                                                       \
+    "srli   %[t], %[t], 10\n"                                                                      \
+    "ssr    %[t]\n"                                                                                \
+    "l32i   %[" #re "], %[bins], 4\n"                                                              \
+    "slli   %[t], %[" #im "], 21\n"                                                                \
+    "extui  %[" #im "], %[" #im "], 0, 10\n"                                                       \
+    TTS_OP(addx2, im, im, re)                                                                      \
+    "addmi  %[" #re "], %[" #im "], 1024\n" /* a quarter turn on */                                \
+    "l16si  %[" #re "], %[" #re "], 0\n"                                                           \
+    "l16si  %[" #im "], %[" #im "], 0\n"                                                           \
+    "srai   %[t], %[t], 31\n" /* the second half of the turn */                                    \
+    TTS_OP(xor, s, s, t) TTS_OP(mull, re, re, s) TTS_OP(mull, im, im, s)                           \
+    "sra    %[" #re "], %[" #re "]\n"                                                              \
+    "sra    %[" #im "], %[" #im "]\n"
+
+#if TTS_BINS < TTS_POINTS
+#define TTS_UNLESS_SILENT                                                                          \
+    "l32i   %[t], %[bins], 20\n"                                                                   \
+    "movi   %[re], 0\n"                                                                            \
+    "movi   %[im], 0\n"                                                                            \
+    "bltu   %[t], %[high], 2f\n"
+#else
+#define TTS_UNLESS_SILENT
+#endif
+
+/* The low bin goes to (even_re, even_im) and the high one to (re, im). Those then become the even
+ * part, and the odd part over i. The loop is too long for a hardware loop. */
+void tts_join_bins(tts_complex_t *points, const int16_t *attenuations, const int16_t *phases) {
+    const tts_bins_t bins = {
+        .magnitudes = tts_magnitudes,
+        .sine = tts_sine,
+        .to_phases = 2 * (phases - attenuations),
+        .points = points,
+        .last = points + TTS_POINTS - 1,
+        .last_heard = attenuations + TTS_BINS - 1,
+    };
+    const int16_t *low = attenuations, *high = attenuations + TTS_POINTS, *twiddle = tts_sine;
+    const uint16_t *order = tts_point_order;
+    do {
+        int32_t even_re, even_im, re, im, s, t, sine;
+        low++, high--, twiddle += TTS_TURN / (2 * TTS_POINTS);
+        __asm__ volatile(
+            TTS_MAKE_BIN(even_re, even_im, low)
+            TTS_UNLESS_SILENT
+            TTS_MAKE_BIN(re, im, high)
+            "2:\n"
+            TTS_OP(sub, s, even_re, re) TTS_OP(add, even_re, even_re, re)
+            TTS_OP(add, t, even_im, im) TTS_OP(sub, even_im, even_im, im)
+            "addmi  %[im], %[twiddle], 1024\n"
+            "l16si  %[im], %[im], 0\n"
+            "srai   %[even_re], %[even_re], 6\n"
+            "srai   %[even_im], %[even_im], 6\n"
+            "slli   %[im], %[im], 16\n"
+            TTS_OP(mulsh, re, s, im) TTS_OP(mulsh, im, t, im)
+            "l16si  %[sine], %[twiddle], 0\n"
+            "slli   %[sine], %[sine], 16\n"
+            TTS_OP(mulsh, t, t, sine) TTS_OP(mulsh, s, s, sine)
+            TTS_OP(sub, re, re, t) TTS_OP(add, im, im, s)
+            "l16ui  %[s], %[order], 2\n"
+            "l32i   %[t], %[bins], 12\n"
+            "srai   %[re], %[re], 5\n"
+            "srai   %[im], %[im], 5\n"
+            TTS_OP(addx8, s, s, t)
+            TTS_STORE(s, sub, even_re, im, add, even_im, re)
+            "l16ui  %[s], %[order], 0\n"
+            "l32i   %[t], %[bins], 16\n"
+            "slli   %[s], %[s], 3\n"
+            TTS_OP(sub, s, t, s)
+            TTS_STORE(s, add, even_re, im, sub, re, even_im)
+            : [even_re] "=&r"(even_re), [even_im] "=&r"(even_im), [re] "=&r"(re), [im] "=&r"(im),
+              [s] "=&r"(s), [t] "=&r"(t), [sine] "=&r"(sine)
+            : [bins] "r"(&bins), [low] "r"(low), [high] "r"(high), [twiddle] "r"(twiddle),
+              [order] "r"(order)
+            : "memory");
+        order++;
+    } while (low != high);
+}
+#endif
+
 /* Windows sample `at` of the turn's four, and leaves it in t. */
 #define TTS_WINDOWED(at)                                                                           \
     "l16si  %[s], %[window], %[lowest] + " #at " * %[step]\n"                                      \

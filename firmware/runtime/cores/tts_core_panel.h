@@ -3,6 +3,7 @@
 #ifndef TTS_CORE_PANEL_H
 #define TTS_CORE_PANEL_H
 
+#define TTS_TUNED_PREPARE
 #define TTS_TUNED_MULTIPLY
 
 /* A core unrolls TTS_PANEL_STEPS steps of depth, each TTS_STEP_BYTES of code. Each tile enters that
