@@ -33,6 +33,7 @@ class Kernels:
     work_per_column: int = 0
     work_per_depth: int = 0
     work_only_if_dilated: bool = False  # other input is read where it lies
+    code_bytes: int = 16 * 1024  # an allowance for the whole engine, from any compiler at -O2
     small_biases: bool = False  # int16, widened in each pass: less flash for a little time
     needs: tuple[str, ...] = ()  # other cores' files, by name, that these build on
 
@@ -64,6 +65,7 @@ RV32 = Kernels(
     tile_rows=4,
     tile_columns=4,
     channel_multiple=4,
+    code_bytes=21 * 1024,
     needs=("scalar",),
 )
 THUMB1 = Kernels(
