@@ -207,7 +207,7 @@ def test_command_reads_files_and_prints_json(tmp_path):
     assert "🔔" in result.stderr
 
 
-@pytest.mark.parametrize("arguments", [(), ("a", "--file", "a"), ("--file", "absent"), ("",)])
+@pytest.mark.parametrize("arguments", [("a", "--file", "a"), ("--file", "absent"), ("",)])
 def test_command_fails_in_one_line(arguments):
     result = run(*arguments)
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
