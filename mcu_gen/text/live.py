@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # Text that is held back is looked at again with each chunk up to this size, and then only once it
 # has grown by a share, so that time stays in proportion to the text.
-_ALWAYS_RETRIED = 2048
+_ALWAYS_RETRIED = 1600
 _LONGEST_ENTRY = 400  # bytes of a pronunciation's word
 _ENDS_IN_STOP = re.compile(r"""(?<![\d.!?])[.!?]+["”’')*_]*\s*\Z""")
 
@@ -48,7 +48,8 @@ class Live:
             self._number += 1
         self._held.append(shown := self._hider.feed(rest))
         self._size += len(shown)
-        if self._size > _ALWAYS_RETRIED and self._size < self._tried * 9 // 8:
+        is_due = self._size <= _ALWAYS_RETRIED or self._size >= self._tried * 9 // 8
+        if not (is_due and re.search("[ \t]", shown)):  # only a space settles anything
             return utterances
         text = "".join(self._held)
         whole = markup.whole_markup(text, self._starts_line)

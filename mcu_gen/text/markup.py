@@ -13,6 +13,7 @@ MAX_PAUSE_MS = 60_000
 
 _LONGEST_TAG = 2000
 _LONGEST_CLOSER = 16
+_MOST_RETREATS = 4  # from unfinished markup to the space before it, which may be in more
 _LONGEST_SPAN = 200  # of a link's words, or of the words within <sub> or <say-as>
 _HIDDEN = "think|thinking|reasoning|script|style|head"
 _PARAGRAPHS = "p|div|h[1-6]|[uod]l|table|blockquote|pre|section|article|header|footer|hr|title"
@@ -99,12 +100,13 @@ def _may_hide(start: str) -> bool:
 def whole_markup(text: str, starts_line: bool) -> int:
     """Return how much of the start of some of a line reads the same whatever follows."""
     end = len(text)
-    while True:
+    for _ in range(_MOST_RETREATS):
         end = max(text.rfind(space, 0, end) for space in " \t") + 1
         unfinished = _UNFINISHED.search(text, max(0, end - 3 * _LONGEST_TAG), end)
         if not unfinished:
             return 0 if starts_line and _UNFINISHED_LINE.fullmatch(text, 0, end) else end
         end = unfinished.start()
+    return 0
 
 
 def without_markup(
