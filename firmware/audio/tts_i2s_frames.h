@@ -15,7 +15,6 @@
 /* Start it as all zeros. */
 typedef struct {
     int16_t window[TTS_I2S_TAPS - 1 + TTS_AUDIO_BLOCK];
-    int16_t resampled[TTS_I2S_FRAMES];
 } tts_i2s_stream_t;
 
 /* Returns where the next TTS_AUDIO_BLOCK samples go. */
@@ -26,11 +25,15 @@ static inline int16_t *tts_i2s_input(tts_i2s_stream_t *stream) {
 /* Turns those samples into TTS_I2S_FRAMES frames. Both halves of a frame are equal, so the order in
  * which a chip sends them does not matter. */
 static inline void tts_i2s_frames(tts_i2s_stream_t *stream, uint32_t *frames) {
-    tts_resampler_t state = {0, 0, TTS_I2S_TAPS - 1 + TTS_AUDIO_BLOCK};
-    tts_resample(&tts_i2s_filter, &state, stream->window, stream->resampled, TTS_I2S_FRAMES);
-    tts_resampler_input(&state, stream->window);
-    for (int i = 0; i < TTS_I2S_FRAMES; i++) {
-        frames[i] = (uint32_t)(uint16_t)stream->resampled[i] * 0x10001u;
+    for (int32_t i = 0; i < TTS_AUDIO_BLOCK; i++) {
+        TTS_UNROLL_FILTER
+        for (int32_t phase = 0; phase < TTS_I2S_FILTER_UP; phase++) {
+            const int16_t sample = tts_interpolate(&tts_i2s_filter, stream->window + i, phase);
+            *frames++ = (uint32_t)(uint16_t)sample * 0x10001u;
+        }
+    }
+    for (int32_t i = 0; i < TTS_I2S_TAPS - 1; i++) {
+        stream->window[i] = stream->window[TTS_AUDIO_BLOCK + i];
     }
 }
 

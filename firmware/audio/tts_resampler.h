@@ -18,11 +18,11 @@
 #endif
 
 #if defined(__clang__)
-#define TTS_UNROLL_TAPS _Pragma("unroll 24")
+#define TTS_UNROLL_FILTER _Pragma("unroll 24")
 #elif defined(__GNUC__) && __GNUC__ >= 8
-#define TTS_UNROLL_TAPS _Pragma("GCC unroll 24")
+#define TTS_UNROLL_FILTER _Pragma("GCC unroll 24")
 #else
-#define TTS_UNROLL_TAPS
+#define TTS_UNROLL_FILTER
 #endif
 
 #define TTS_FILTER_BITS 14 /* a coefficient of 1.0 is 1 << 14 */
@@ -52,7 +52,7 @@ TTS_RESAMPLER_INLINE int16_t tts_convolve(const tts_filter_t *filter, const int1
     typedef struct __attribute__((packed, may_alias)) {
         int32_t both;
     } tts_two_taps_t;
-    TTS_UNROLL_TAPS
+    TTS_UNROLL_FILTER
     for (int32_t i = 0; i < taps; i += 2) {
         const int32_t x = ((const tts_two_taps_t *)(samples + i))->both;
         const int32_t h = ((const tts_two_taps_t *)(row + i))->both;
@@ -62,7 +62,7 @@ TTS_RESAMPLER_INLINE int16_t tts_convolve(const tts_filter_t *filter, const int1
     __asm__("ssat %0, #16, %0, asr %1" : "+r"(sum) : "I"(TTS_FILTER_BITS));
     return (int16_t)sum;
 #else
-    TTS_UNROLL_TAPS
+    TTS_UNROLL_FILTER
     for (int32_t i = 0; i < taps / 2; i++) {
         const int32_t j = taps - 1 - i;
         sum += half_band ? (samples[i] + samples[j]) * row[i]
@@ -71,6 +71,13 @@ TTS_RESAMPLER_INLINE int16_t tts_convolve(const tts_filter_t *filter, const int1
     sum >>= TTS_FILTER_BITS;
     return (int16_t)(sum < INT16_MIN ? INT16_MIN : sum > INT16_MAX ? INT16_MAX : sum);
 #endif
+}
+
+/* Returns the output that lies `phase` steps past the middle of the `taps` samples. */
+TTS_RESAMPLER_INLINE int16_t tts_interpolate(const tts_filter_t *filter, const int16_t *samples,
+                                             int32_t phase) {
+    return filter->keeps_input && phase == 0 ? samples[filter->taps / 2 - 1]
+                                             : tts_convolve(filter, samples, phase);
 }
 
 /* Returns where the next block of input goes. Call it only once tts_resample has run out. */
@@ -121,8 +128,7 @@ TTS_RESAMPLER_INLINE int32_t tts_resample(const tts_filter_t *filter, tts_resamp
     const int16_t *samples = window + state->first;
     int32_t phase = state->phase;
     for (const int16_t *end = pcm + count; pcm != end; pcm++) {
-        *pcm = filter->keeps_input && phase == 0 ? samples[taps / 2 - 1]
-                                                 : tts_convolve(filter, samples, phase);
+        *pcm = tts_interpolate(filter, samples, phase);
         samples += down / up;
         phase += down % up;
         if (phase >= up) {

@@ -72,7 +72,7 @@ class Filter:
             start, phase = divmod(first * self.down, self.up)
             outputs = sums[first :: self.up]
             outputs[:] = windows[start :: self.down][: len(outputs)] @ self.coefficients[phase]
-        return np.clip((sums + _ONE // 2) >> _BITS, -(2**15), 2**15 - 1).astype(np.int16)
+        return np.asarray(np.clip((sums + _ONE // 2) >> _BITS, -(2**15), 2**15 - 1), np.int16)
 
 
 def design(source_rate: int, rate: int, bandwidth: float | None = None) -> Filter:
@@ -124,4 +124,4 @@ def _rounded(rows: NDArray[np.float64]) -> NDArray[np.int16]:
     rounded += np.argsort(order, axis=1) < missing
     if np.abs(rounded).sum(axis=1).max() * 2**15 + _ONE >= 2**31:
         raise McuGenError("The resampler's sums could overflow at this rate. Choose another.")
-    return rounded.astype(np.int16)
+    return np.asarray(rounded, np.int16)

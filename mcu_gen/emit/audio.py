@@ -57,4 +57,4 @@ def i2s_filter(rate: int) -> Filter:
     if factor == 1:
         return Filter.identity(rate)
     # From 22 kHz up, the images that a shorter filter leaves are at the edge of hearing.
-    return design(rate, factor * rate, bandwidth=rate / 3 if rate > 20000 else 0.4 * rate)
+    return design(rate, factor * rate, bandwidth=(0.3 if rate > 20000 else 0.4) * rate)

@@ -17,6 +17,7 @@ static constexpr uint32_t REST_MS = 10;
 static constexpr uint32_t TASK_STACK_BYTES = 4096;
 // What the speaker holds cannot be faded or interrupted, so it gets no more than this in advance.
 static constexpr uint32_t LEAD_MS = 200;
+static constexpr uint32_t LEAD_SAMPLES = LEAD_MS * TTS_SAMPLE_RATE / 1000;
 static constexpr uint32_t LATE_LOOP_MS = 50;
 
 void Speech::dump_config() {
@@ -143,7 +144,7 @@ void Speech::compute(void *object) {
 
 void Speech::open_stream() {
     speaker_->set_audio_stream_info(audio::AudioStreamInfo(16, 1, SPEAKER_RATE));
-    allowance_ = LEAD_MS * TTS_SAMPLE_RATE / 1000;
+    allowance_ = LEAD_SAMPLES;
     stream_ = Stream::OPEN;
 }
 
@@ -166,8 +167,7 @@ void Speech::loop() {
         tts_ring_wait(ring, elapsed);
     }
     // A little more than real time, in case the speaker's clock is fast.
-    allowance_ =
-        std::min(allowance_ + elapsed + elapsed / 256 + 1, LEAD_MS * TTS_SAMPLE_RATE / 1000);
+    allowance_ = std::min(allowance_ + elapsed + elapsed / 256 + 1, LEAD_SAMPLES);
     if (feed_speaker() && !resampling_ && !task_running_ && !player_.busy() &&
         !speaker_->has_buffered_data()) {
         stop(); // which frees the texts
@@ -197,7 +197,9 @@ bool Speech::next_block() {
     int32_t count;
     while ((count = tts_resample(filter, &resampler_, window_, block_, BLOCK)) == 0) {
         const size_t ready = tts_ring_ready(&player_.player()->ring);
-        const size_t wanted = std::min({ready, BLOCK, size_t{allowance_}});
+        // Once the speaker has run dry too, an underrun makes the player fill its whole buffer.
+        const bool starved = resampling_ && ready == 0 && allowance_ == LEAD_SAMPLES;
+        const size_t wanted = starved ? BLOCK : std::min({ready, BLOCK, size_t{allowance_}});
         const size_t pulled = player_.pull(tts_resampler_input(&resampler_, window_), wanted);
         tts_resampler_add(&resampler_, pulled);
         allowance_ -= pulled;
