@@ -28,7 +28,7 @@ static inline void tts_i2s_frames(tts_i2s_stream_t *stream, uint32_t *frames) {
     for (int32_t i = 0; i < TTS_AUDIO_BLOCK; i++) {
         TTS_UNROLL_FILTER
         for (int32_t phase = 0; phase < TTS_I2S_FILTER_UP; phase++) {
-            const int16_t sample = tts_interpolate(&tts_i2s_filter, stream->window + i, phase);
+            const int16_t sample = tts_filter_output(&tts_i2s_filter, stream->window + i, phase);
             *frames++ = (uint32_t)(uint16_t)sample * 0x10001u;
         }
     }

@@ -74,8 +74,8 @@ TTS_RESAMPLER_INLINE int16_t tts_convolve(const tts_filter_t *filter, const int1
 }
 
 /* Returns the output that lies `phase` steps past the middle of the `taps` samples. */
-TTS_RESAMPLER_INLINE int16_t tts_interpolate(const tts_filter_t *filter, const int16_t *samples,
-                                             int32_t phase) {
+TTS_RESAMPLER_INLINE int16_t tts_filter_output(const tts_filter_t *filter, const int16_t *samples,
+                                               int32_t phase) {
     return filter->keeps_input && phase == 0 ? samples[filter->taps / 2 - 1]
                                              : tts_convolve(filter, samples, phase);
 }
@@ -128,7 +128,7 @@ TTS_RESAMPLER_INLINE int32_t tts_resample(const tts_filter_t *filter, tts_resamp
     const int16_t *samples = window + state->first;
     int32_t phase = state->phase;
     for (const int16_t *end = pcm + count; pcm != end; pcm++) {
-        *pcm = tts_interpolate(filter, samples, phase);
+        *pcm = tts_filter_output(filter, samples, phase);
         samples += down / up;
         phase += down % up;
         if (phase >= up) {
