@@ -30,21 +30,21 @@ static void tts_add_frame(tts_t *engine) {
     tts_cursor_t *wave = &engine->cursors[TTS_STAGE_WAVE];
     tts_complex_t *points = tts_at(engine, TTS_FRAME_OFFSET);
     int32_t *pending = tts_at(engine, TTS_PENDING_OFFSET);
-    if (synthesis->part == TTS_PART_SPECTRUM && tts_pay(engine, 38 * TTS_POINTS)) {
+    if (synthesis->part == TTS_PART_SPECTRUM && tts_pay(engine, 42 * TTS_POINTS)) {
         const tts_layer_t *phase = tts_output_layer(TTS_STAGE_WAVE), *magnitude = phase - 1;
         tts_spectrum(points, tts_column(engine, magnitude, wave->next),
                      tts_column(engine, phase, wave->next));
         tts_trace(TTS_LAYER_COUNT + TTS_PART_SPECTRUM, NULL, 0, 1);
         synthesis->part++;
     }
-    if (synthesis->part == TTS_PART_TRANSFORM && tts_pay(engine, 56 * TTS_POINTS)) {
+    if (synthesis->part == TTS_PART_TRANSFORM && tts_pay(engine, 62 * TTS_POINTS)) {
         tts_first_pass(points);
         tts_last_passes(points);
         tts_trace(TTS_LAYER_COUNT + TTS_PART_TRANSFORM, NULL, 0, 1);
         synthesis->part++;
     }
     const int32_t edge_cost = synthesis->frames < TTS_FIRST_BLOCK ? TTS_EDGE_COST : 0;
-    if (synthesis->part == TTS_PART_OVERLAP && tts_pay(engine, 14 * TTS_POINTS + edge_cost)) {
+    if (synthesis->part == TTS_PART_OVERLAP && tts_pay(engine, 16 * TTS_POINTS + edge_cost)) {
         if (synthesis->frames == 0) {
             memset(pending, 0, 3 * TTS_HOP * sizeof *pending);
         }

@@ -144,14 +144,23 @@ int tts_duration(const tts_t *engine, size_t token) {
     return token < (size_t)engine->timed ? engine->durations[token] : TTS_ERROR_COUNT;
 }
 
+/* The size of the frame pass that starts at column `first`. If the first pass to give any output
+ * gave only a little, a short one follows. A player then has enough in hand to start sooner. */
+static int32_t tts_frame_pass_columns(int32_t first) {
+    const int32_t most = tts_stages[TTS_STAGE_FRAME].columns;
+    const int32_t given = first - tts_output_layer(TTS_STAGE_FRAME)->lag;
+    const bool is_short = most >= 16 && given > 0 && given < most / 2 && first % most == 0;
+    return is_short ? 4 : most;
+}
+
 /* A column is its token's output, then the frame's and the token's places in the utterance, and
  * the frame's place in the token. */
 bool tts_feed_frames(tts_t *engine) {
     tts_cursor_t *tokens = &engine->cursors[TTS_STAGE_TOKEN];
     const tts_layer_t *input = tts_input_layer(TTS_STAGE_FRAME);
     const int32_t width = input->as.input.channels - 3;
-    const int32_t columns = tts_stages[TTS_STAGE_FRAME].columns;
     const int32_t first = engine->cursors[TTS_STAGE_FRAME].position;
+    const int32_t columns = tts_frame_pass_columns(first);
     const int32_t count = engine->cursors[TTS_STAGE_FRAME].length;
     for (; engine->filled < tts_min(columns, count - first); engine->filled++) {
         if (tokens->next == tokens->end) {
