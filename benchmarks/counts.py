@@ -1,30 +1,21 @@
-"""The table of emulated counts in docs/performance.md. Tests fail if a figure grows by 3%.
+"""The tables of emulated counts in docs/performance.md. Tests fail if a figure grows by 3%.
 
-python benchmarks/counts.py [TARGET ...]    measures, and rewrites those rows
+python benchmarks/counts.py [ROW ...]    measures, and rewrites those rows
+
+A row is named as on the page: `cortex-m4`, or `"cortex-m4 --rate 12000"`.
 """
 
 import re
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import mcu_gen
-from mcu_gen.bench import bench
 from mcu_gen.folder import Build
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
-TARGETS = (
-    "esp32",
-    "esp32s3",
-    "esp32c3",
-    "cortex-m0plus",
-    "cortex-m3",
-    "cortex-m4",
-    "cortex-m7",
-    "cortex-m33",
-    "cortex-m55",
-)
-# The last columns of the table, and how each is written.
+# The last columns of each table, and how each is written. Only the first table has them all.
 COLUMNS = {
     "O2": ".2f",
     "Os": ".2f",
@@ -34,25 +25,40 @@ COLUMNS = {
     "ram": ",.0f",
     "flash": ",.0f",
 }
+_OTHER_COMPILERS = ("Os", "zig")
 
 Row = dict[str, float]
 
 
-def measure(build: Build) -> Row:
-    """Count the usual sentence with each compiler. Instructions and bytes read are in millions."""
+def rows() -> list[str]:
+    """Return the name of every row of counts on the page."""
+    return re.findall(r"^\| `((?:esp32|cortex)[^`]*)` \|", PAGE.read_text("utf-8"), re.MULTILINE)
+
+
+def options(name: str) -> tuple[str, dict[str, Any]]:
+    """Return a row's target, and the options of its build. It reads no text unless it says so."""
+    target, *words = name.split()
+    given = {flag[2:]: value for flag, value in zip(words[::2], words[1::2], strict=True)}
+    if target.startswith("esp32"):  # a board would get a reader, and a bare core none
+        given.setdefault("text", "none")
+    return target, {key: int(value) if value.isdigit() else value for key, value in given.items()}
+
+
+def measure(name: str, build: Build) -> Row:
+    """Count the usual sentence. Instructions and bytes read are in millions."""
     compilers = [compiler.name for compiler in build.target.core.compilers]
     main = "gcc" if "gcc" in compilers else compilers[0]
     variants = {"O2": (main, "2"), "Os": (main, "s"), "zig": ("zig", "2")}
     results = {
-        name: bench(build, compiler=compiler, optimise=level, utterances=["usual"])
-        for name, (compiler, level) in variants.items()
-        if compiler in compilers
+        column: mcu_gen.bench(build, compiler=cc, optimise=level, utterances=["usual"], steps=False)
+        for column, (cc, level) in variants.items()
+        if cc in compilers and column in _columns(name)
     }
     usual, memory = results["O2"].utterances["usual"], results["O2"].memory
     assert memory and usual.first_sample and usual.weight_bytes_per_second
     assert all(result.kernels == build.target.core.kernels.name for result in results.values())
     assert all(result.memory and not result.memory.statics for result in results.values())
-    return {name: r.utterances["usual"].per_second / 1e6 for name, r in results.items()} | {
+    return {column: r.utterances["usual"].per_second / 1e6 for column, r in results.items()} | {
         "first_sample": usual.first_sample / 1e6,
         "weights_read": usual.weight_bytes_per_second / 1e6,
         "ram": memory.ram,
@@ -60,29 +66,36 @@ def measure(build: Build) -> Row:
     }
 
 
-def recorded(target: str) -> Row:
-    """Read a target's row from the page."""
-    cells = zip(COLUMNS, _cells(target)[-len(COLUMNS) :], strict=True)
-    return {name: float(cell.replace(",", "")) for name, cell in cells if cell != "-"}
+def recorded(name: str) -> Row:
+    """Read a row from the page."""
+    columns = _columns(name)
+    cells = zip(columns, _cells(name)[-len(columns) :], strict=True)
+    return {column: float(cell.replace(",", "")) for column, cell in cells if cell != "-"}
 
 
-def record(target: str, row: Row) -> None:
-    """Write a target's row to the page."""
-    old = _cells(target)
-    figures = [format(row[name], form) if name in row else "-" for name, form in COLUMNS.items()]
-    new = old[: -len(COLUMNS)] + figures
+def record(name: str, row: Row) -> None:
+    """Write a row to the page."""
+    old, columns = _cells(name), _columns(name)
+    figures = [format(row[column], COLUMNS[column]) if column in row else "-" for column in columns]
+    new = old[: -len(columns)] + figures
     text = PAGE.read_text("utf-8").replace(" | ".join(old), " | ".join(new), 1)
     PAGE.write_text(text, "utf-8")
 
 
-def _cells(target: str) -> list[str]:
-    line = re.search(rf"^\| (`{target}` .*) \|$", PAGE.read_text("utf-8"), re.MULTILINE)
-    assert line, f"{PAGE} has no row for {target}"
+def _columns(name: str) -> list[str]:
+    return [column for column in COLUMNS if " " not in name or column not in _OTHER_COMPILERS]
+
+
+def _cells(name: str) -> list[str]:
+    line = re.search(rf"^\| (`{re.escape(name)}` .*) \|$", PAGE.read_text("utf-8"), re.MULTILINE)
+    assert line, f"{PAGE} has no row for {name}"
     return line[1].split(" | ")
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or TARGETS:
+    for row_name in sys.argv[1:] or rows():
+        board, build_options = options(row_name)
         with tempfile.TemporaryDirectory() as folder:
-            record(name, measure(mcu_gen.build(name, "starter", folder)))
-        print(name, recorded(name))
+            made = mcu_gen.build(board, "starter", folder, **build_options)
+            record(row_name, measure(row_name, made))
+        print(row_name, recorded(row_name), flush=True)

@@ -9,16 +9,24 @@ from tools import require_emulator
 
 pytestmark = pytest.mark.emulator
 
-MILLIONS = {
-    "esp32": 48,
-    "esp32s3": 24,
-    "esp32c3": 72,
-    "cortex-m0plus": 88,
-    "cortex-m3": 60,
-    "cortex-m4": 28,
-    "cortex-m7": 28,
-    "cortex-m33": 28,
-    "cortex-m55": 11,
+# Each row's most instructions in millions, and bytes of RAM and flash.
+LIMITS = {
+    "esp32": (41.77, 30 * 1024, 340_000),
+    "esp32s3": (17.89, 32 * 1024, 365_000),
+    "esp32c3": (64.84, 30 * 1024, 350_000),
+    "cortex-m0plus": (76.32, 32 * 1024, 335_000),
+    "cortex-m3": (46.59, 30 * 1024, 335_000),
+    "cortex-m4": (26, 29 * 1024, 325_000),
+    "cortex-m7": (26, 29 * 1024, 325_000),
+    "cortex-m33": (26, 29 * 1024, 325_000),
+    "cortex-m55": (8.14, 30 * 1024, 345_000),
+    "cortex-m4 --ram 20K": (29, 20 * 1024, 325_000),
+    "cortex-m4 --rate 12000 --ram 16.5K": (22, 16.5 * 1024, 292_000),
+    "cortex-m4 --flash 235000": (30, 32 * 1024, 235_000),
+    "esp32 --rate 12000": (33, 30 * 1024, 300_000),
+    "esp32c3 --rate 12000": (52, 30 * 1024, 310_000),
+    "cortex-m0plus --rate 12000": (60, 32 * 1024, 295_000),
+    "cortex-m55 --rate 12000": (6.5, 30 * 1024, 310_000),
 }
 
 
@@ -28,34 +36,29 @@ def require_compilers(build):
         require_emulator(core, compiler.name)
 
 
-@pytest.mark.parametrize("target", counts.TARGETS)
-def test_counts_are_within_their_limits_and_have_not_grown(starter_build, target):
-    build = starter_build(target)
+@pytest.mark.parametrize("name", LIMITS)
+def test_counts_are_within_their_limits_and_have_not_grown(starter_build, name):
+    target, options = counts.options(name)
+    build = starter_build(target, **options)
     require_compilers(build)
-    row, recorded, manifest = counts.measure(build), counts.recorded(target), build.manifest
+    row, recorded, manifest = counts.measure(name, build), counts.recorded(name), build.manifest
+    millions, ram, flash = LIMITS[name]
 
-    assert row["O2"] <= MILLIONS[target]
-    assert max(row["Os"], row.get("zig", 0)) <= 1.2 * MILLIONS[target]
-    assert row["ram"] <= 48 * 1024
-    if target == "cortex-m4":
-        assert row["ram"] <= 32 * 1024
-        assert row["flash"] <= 350_000
+    assert row["O2"] <= millions
+    assert max(row.get("Os", 0), row.get("zig", 0)) <= 1.05 * millions
+    assert row["ram"] <= ram
+    assert row["flash"] <= flash
+    if name == "cortex-m4":
         assert row["first_sample"] <= 10
         assert row["weights_read"] <= 3
 
     assert row.keys() == recorded.keys()
-    assert {name: row[name] for name in row if row[name] > 1.03 * recorded[name]} == {}
+    assert {key: row[key] for key in row if row[key] > 1.03 * recorded[key]} == {}
 
     # What `build` prints without an emulator.
     assert row["ram"] <= manifest.arena_bytes + STACK_BYTES
     assert row["flash"] <= manifest.estimates["flash_bytes"]
     assert manifest.estimates["instructions_per_second"] == pytest.approx(row["O2"] * 1e6, rel=0.1)
-
-
-def test_twenty_kilobytes(starter_build):
-    build = starter_build("cortex-m4", ram="20K")
-    require_compilers(build)
-    assert bench(build, utterances=["short"]).memory.ram <= 20 * 1024
 
 
 @pytest.mark.parametrize(("target", "limit"), [("cortex-m55", 0.45), ("cortex-m7", 1.1)])
