@@ -64,10 +64,10 @@ def test_a_voice_that_does_not_fit_is_refused_with_the_shortfall(tmp_path):
 
 
 def test_inspect():
-    found = json.loads(cli("inspect", "starter", "--json").stdout)
+    found = json.loads(cli("inspect", "starter", "--json", "--no-smallest").stdout)
     assert found["parameters"] == 294_279
     assert 19e6 < found["macs_per_second"] < 21e6
-    assert "real time" in cli("inspect", "starter").stdout
+    assert "real time" in cli("inspect", "starter", "--no-smallest").stdout
 
 
 def test_either_file_format_and_any_blas_give_the_same_bytes(tmp_path):

@@ -1,6 +1,5 @@
 """`--flash`: the bound holds, the marks can fail, and packed weights give the same on any core."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.testing import assert_allclose
 import awkward
 import mcu_gen
 import synthetic
+from mcu_gen.compiler import sentences
 from mcu_gen.compiler.bit_packing import BAND_ROWS, PACKED_BITS, pack_bits
 from mcu_gen.compiler.compressed_weights import FILE, store_weights, with_stored_weights
 from mcu_gen.compiler.compression import original_of
@@ -81,11 +81,15 @@ def test_a_voice_that_fits_stays_exact(small_build):
     assert bounded.checksums == exact.checksums
 
 
-def test_the_refusal_names_a_size_that_builds(small_build):
-    with pytest.raises(mcu_gen.McuGenError, match="short") as refusal:
-        small_build("esp32", flash="30K")
-    smallest = int(re.search(r"--flash (\d+)", str(refusal.value))[1])
-    build = small_build("esp32", flash=smallest)
+def test_the_smallest_size_builds_and_a_refusal_names_it(tmp_path, monkeypatch):
+    few = {"en": sentences.CALIBRATION["en"][:8]}  # for speed
+    monkeypatch.setattr(sentences, "CALIBRATION", few)
+    front = {"duration": {"depth": 1}, "acoustic": {"token_depth": 1, "depth": 1}}
+    voice = synthetic.nano_voice(1, blocks=1, **front)
+    smallest = mcu_gen.inspect(voice, smallest=True).smallest_flash["esp32"]
+    with pytest.raises(mcu_gen.McuGenError, match=f"short. The smallest .* --flash {smallest}\\."):
+        mcu_gen.build("esp32", voice, tmp_path, flash="30K")
+    build = mcu_gen.build("esp32", voice, tmp_path, flash=smallest)
     assert build.manifest.estimates["flash_bytes"] == smallest
     assert build.manifest.compression["bits_a_weight"] < 6
     assert mcu_gen.verify(build, emulate=True).passed

@@ -6,7 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
+import synthetic
 from mcu_gen.compiler.calibration import Moments
+from mcu_gen.compiler.model import Compiler
 from mcu_gen.compiler.rounding import Rounding, round_weights
 from mcu_gen.graph.ops import Dense
 
@@ -81,6 +83,16 @@ def test_no_input_can_overflow_a_sum(seed, depth, kind):
     assert_array_equal(rounded.largest_sums, worst)
     assert 2**31 > worst[0] >= min(2**31 * 0.9, 127 * depth * 32768)
     assert worst.max() < 2**31
+
+
+def test_a_voice_off_the_grid_is_rounded_with_its_moments():
+    model = next(Compiler(synthetic.nano_voice(1, on_grid=False, blocks=1)).models())
+    layers = [layer for stage in model.stages.values() for layer in stage if not layer.wide]
+    assert layers
+    for layer in layers:
+        nearest = round_weights(Rounding(layer.convolution, 8))
+        assert not np.array_equal(layer.weights, nearest.codes)
+        assert not np.array_equal(layer.rounded.bias, nearest.bias)
 
 
 def test_a_row_of_zeros_stays_zero():
