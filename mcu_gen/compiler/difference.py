@@ -92,7 +92,7 @@ def mel_errors(expected: Floats, actual: Floats) -> Floats:
     """Return the error in dB of each band of each audible frame."""
     floor, levels = max(expected.max() * _FLOOR, 1e-30), expected.sum(axis=1)
     errors: Floats = 10 * np.log10(np.maximum(actual, floor) / np.maximum(expected, floor))
-    return errors[levels >= levels.max() * _AUDIBLE]
+    return errors.compress(levels >= levels.max() * _AUDIBLE, axis=0)
 
 
 @cache

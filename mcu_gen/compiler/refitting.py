@@ -36,7 +36,7 @@ def refit(
     unread = Counter({op: len(readers[op]) for op in graph})
     exact: Values = {}
     actual: Values = {}
-    result = {}
+    result: dict[Op, Rounded] = {}
     order = [(stage, op) for stage in graph.outputs for op in graph.stage(stage)]
     walks = {
         stage: [Walk(graph, each) for each in _utterances(graph, stage, stimuli)]

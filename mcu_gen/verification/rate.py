@@ -40,4 +40,4 @@ def image_db(samples: Floats, voice_rate: int, rate: int) -> float:
 
 def _spectrum(samples: Floats, rate: int) -> tuple[np.typing.NDArray[np.complex128], Floats]:
     size = 1 << (len(samples) + rate // 4).bit_length()  # so that the end does not wrap round
-    return np.fft.rfft(samples, size), np.arange(size // 2 + 1) * (rate / size)
+    return np.fft.rfft(samples, size), np.linspace(0, rate / 2, size // 2 + 1)
