@@ -253,7 +253,7 @@ bool tts_add_form(const tts_tables_t *tables, tts_token_t word, tts_key_t key, t
     return in.data != NULL;
 }
 
-/* The section has where each letter number's name starts and where the last ends, then the sounds. */
+/* The section has where each letter's name starts and where the last ends, then the sounds. */
 void tts_add_letter_name(const tts_tables_t *tables, char letter, tts_sounds_t *said) {
     const uint8_t *names = tts_section(tables, TTS_SECTION_LETTER_NAMES);
     int number = tts_letter_number(letter);

@@ -3,7 +3,6 @@
 
 /* Beyond these lengths, a word with a vowel is said however oddly it starts or ends. */
 enum { TTS_LONGEST_ODD_NAME = 4, TTS_LONGEST_ODD_WORD = 5, TTS_LONGEST_ODD_CAPITALS = 7 };
-enum { TTS_LONGEST_STRESSED_CAPITALS = 3 };
 
 typedef struct {
     const tts_tables_t *tables;
@@ -239,10 +238,9 @@ static void tts_say_stem(const tts_context_t *context, tts_token_t stem, tts_pla
     }
     int stress = tts_is_upper(*stem.text) ? TTS_SECONDARY : 0;
     if (in_capitals) {
-        bool is_emphasis = stem.length <= TTS_LONGEST_STRESSED_CAPITALS && !tts_is_shouted(context);
+        bool is_emphasis = note & TTS_NOTE_FUNCTION_WORD && !tts_is_shouted(context);
         stress = is_emphasis ? TTS_PRIMARY : 0;
     }
-    bool counts_as_capitalized = stress && (!in_capitals || note & TTS_NOTE_FUNCTION_WORD);
     if (!is_whole && tts_is_word(stem, "in")) {
         place = TTS_AT_PHRASE_END;
     }
@@ -250,7 +248,7 @@ static void tts_say_stem(const tts_context_t *context, tts_token_t stem, tts_pla
          tts_add_form(tables, stem, (tts_key_t)place, said)) ||
         (is_whole && tts_has_second_reading_here(context, note & TTS_NOTE_KIND) &&
          tts_add_form(tables, stem, TTS_KEY_SECOND_READING, said)) ||
-        (counts_as_capitalized && tts_add_form(tables, stem, TTS_KEY_CAPITALIZED, said))) {
+        (stress && tts_add_form(tables, stem, TTS_KEY_CAPITALIZED, said))) {
         return;
     }
     tts_add_word(tables, stem, said);

@@ -61,6 +61,7 @@ def test_everyday_text_is_misakis_but_for_heteronyms_and_unknown_words():
         "It's James's, the cat's and the dog's. My, Am, An, To, In, The, That cup.",
         "A well-fed, end-to-end, over-the-air, T-shaped, re-opened check-in desk's lamp-post.",
         "The USB LEDs, NASA's TVs and the ON switch: iPhone, x-ray, Wi-Fi, OK.",
+        "Do NOT mix it WITH water.",
         "Centimetres, Indonesians, programmes, stopped, baking, boxes and cities.",
     ],
 )
@@ -79,6 +80,7 @@ def test_piper_voices_get_espeaks_symbols():
     [
         ("FOG OVER NORTHWESTERN VALLEYS.", "fog over northwestern valleys."),
         ("Call from MARGARET, AMY or NGUYEN.", "Call from Margaret, Amy or Nguyen."),
+        ("The network is UP.", "The network is up."),
         ("CALL US IF IT IS A FIRE", "call us if it is a fire"),
         ("DON'T ADD WATER", "don't add water"),
         ("the wi-fi, the WiFi, the WIFI", "the Wi-Fi, the Wi-Fi, the Wi-Fi"),
@@ -99,7 +101,6 @@ def test_words_are_said_alike(text, same):
 @pytest.mark.parametrize(
     ("text", "word", "phonemes"),
     [
-        ("The network is UP.", "UP", "ˈʌp"),
         ("THE LED IS ON", "LED", "ˌɛlˌidˈi"),
         ("THE US ARMY", "US", "jˌuˈɛs"),
         ("Ask IT today", "IT", "ˌItˈi"),
