@@ -85,7 +85,7 @@ def test_a_nucleo_boots_what_was_copied_to_its_drive(starter_build, tmp_path, mo
 def test_a_build_that_fails_on_the_host_is_not_flashed(small_build, copy_build, desk):
     build = copy_build(small_build())
     build = replace(build, manifest=replace(build.manifest, target="esp32"))
-    weights = max(build.sources, key=lambda source: source.stat().st_size)
+    weights = build.src / "tts_weights.c"
     weights.write_text(re.sub(r"-(\d\d,)", r"\1", weights.read_text()))
     desk.install("pio")
     with pytest.raises(McuGenError, match="Nothing was flashed"):
