@@ -103,12 +103,12 @@ def test_a_higher_priority_fades_out_what_plays_and_follows_at_once(played):
 
 
 @pytest.mark.emulator
-def test_any_calls_play_each_item_whole_and_in_order_of_priority(small_build, tmp_path):
+def test_any_calls_play_each_item_whole_and_in_order_of_priority(first, tmp_path):
     require("clang-22")
     (tmp_path / "corpus").mkdir()
     for seed in range(100):
         (tmp_path / "corpus" / str(seed)).write_bytes(random.Random(seed).randbytes(2 * seed))
-    flags = [*STRICT, *SANITIZERS, "-fsanitize=fuzzer,address,undefined", f"-I{small_build().src}"]
+    flags = [*STRICT, *SANITIZERS, "-fsanitize=fuzzer,address,undefined", f"-I{first.src}"]
     run("clang-22", *flags, Path(__file__).with_name("player_fuzzer.c"), cwd=tmp_path)
     assert fuzz(tmp_path, 600, "-max_len=300", "corpus") == 0
 
