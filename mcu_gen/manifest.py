@@ -21,6 +21,8 @@ class LayerRecord(TypedDict):
     value: NotRequired[str]  # the float operator whose result it writes
     channels: NotRequired[int]
     stride: NotRequired[int]
+    rate: NotRequired[int]  # its columns for each one of its stage's input
+    lag: NotRequired[int]  # in its own columns
     scale: NotRequired[float | list[float]]  # a code stands for code * scale + offset
     offset: NotRequired[float | list[float]]
     wraps: NotRequired[bool]

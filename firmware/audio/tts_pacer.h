@@ -1,12 +1,13 @@
 /* Decides when an item's samples may start to play.
  *
  * The engine computes in bursts: a long pass over the weights, then many quick blocks. Playing is
- * safe once the samples in hand outlast what remains of a burst. The one between an utterance's
- * durations and its first block runs every layer, so it is as long as any. The pacer times that one
- * by the ring's clock, which takes in this chip's speed and whatever else the program does. */
+ * safe once the samples in hand outlast what remains of a burst. The pacer times the one between an
+ * utterance's durations and its first block by the ring's clock, which takes in this chip's speed
+ * and whatever else the program does. The build says how the later ones compare with it. */
 #ifndef TTS_PACER_H
 #define TTS_PACER_H
 
+#include "tts_player_config.h"
 #include "tts_ring.h"
 
 /* The most samples that one tts_player_work computes. */
@@ -19,19 +20,40 @@ typedef enum {
     TTS_PACER_REFILLING /* the whole ring, after an underrun */
 } tts_pacer_state_t;
 
+/* The ring's clock, and the step after which it first showed that. */
+typedef struct {
+    uint32_t clock, step;
+} tts_tick_t;
+
 typedef struct {
     tts_pacer_state_t state;
     uint32_t timed_tokens;
-    uint32_t burst_from; /* by the ring's clock */
-    uint32_t burst_samples, burst_steps;
-    uint32_t steps; /* of the burst that is under way */
+    uint32_t burst_from;                 /* by the ring's clock */
+    tts_tick_t first_tick, last_tick;    /* since then */
+    uint32_t burst_samples, burst_steps; /* expected of each later burst */
+    uint32_t steps;                      /* of the burst that is under way */
     uint32_t underruns;
 } tts_pacer_t;
 
+static inline void tts_pacer_start_timing(tts_pacer_t *pacer, const tts_ring_t *ring) {
+    pacer->last_tick.clock = pacer->burst_from = ring->pulled;
+    pacer->last_tick.step = pacer->steps = 0;
+    pacer->first_tick = pacer->last_tick;
+}
+
 static inline void tts_pacer_begin(tts_pacer_t *pacer, const tts_ring_t *ring) {
     pacer->state = TTS_PACER_TIMING;
-    pacer->timed_tokens = pacer->steps = 0;
-    pacer->burst_from = ring->pulled;
+    pacer->timed_tokens = 0;
+    tts_pacer_start_timing(pacer, ring);
+}
+
+/* Returns the length of the timed burst in samples. The clock moves a whole pull at a time, so it
+ * alone gives only a bound. The pace of the steps between two ticks is closer. */
+static inline uint32_t tts_pacer_elapsed(const tts_pacer_t *pacer, const tts_ring_t *ring) {
+    const uint32_t bound = ring->pulled - pacer->burst_from + ring->last_pull;
+    const uint32_t samples = pacer->last_tick.clock - pacer->first_tick.clock;
+    const uint32_t steps = pacer->last_tick.step - pacer->first_tick.step;
+    return steps > pacer->steps / 2 ? tts_smaller(samples * pacer->steps / steps, bound) : bound;
 }
 
 /* Returns whether the ring outlasts the rest of a burst, and `reserve` more. */
@@ -64,10 +86,17 @@ static inline void tts_pacer_count_step(tts_pacer_t *pacer, tts_ring_t *ring, co
     if (pacer->state == TTS_PACER_HOLDING) {
         tts_pacer_release_if_safe(pacer, ring, reserve);
     }
-    while (pacer->state == TTS_PACER_TIMING && tts_duration(engine, pacer->timed_tokens) >= 0) {
+    if (pacer->state != TTS_PACER_TIMING) {
+        return;
+    }
+    while (tts_duration(engine, pacer->timed_tokens) >= 0) {
         pacer->timed_tokens++;
-        pacer->burst_from = ring->pulled;
-        pacer->steps = 0;
+        tts_pacer_start_timing(pacer, ring);
+    }
+    const tts_tick_t tick = {ring->pulled, pacer->steps};
+    if (tick.clock != pacer->last_tick.clock) {
+        pacer->first_tick = pacer->first_tick.step ? pacer->first_tick : tick;
+        pacer->last_tick = tick;
     }
 }
 
@@ -75,10 +104,9 @@ static inline void tts_pacer_count_step(tts_pacer_t *pacer, tts_ring_t *ring, co
 static inline void tts_pacer_count_block(tts_pacer_t *pacer, tts_ring_t *ring, uint32_t reserve) {
     const uint32_t underruns = ring->underruns;
     if (pacer->state == TTS_PACER_TIMING) {
-        /* The clock moves a pull at a time, so it may be that far behind. */
-        const uint32_t elapsed = ring->pulled - pacer->burst_from + ring->last_pull;
-        pacer->burst_samples = tts_smaller(elapsed, ring->size);
-        pacer->burst_steps = pacer->steps;
+        const uint32_t elapsed = tts_pacer_elapsed(pacer, ring);
+        pacer->burst_samples = tts_smaller(elapsed * TTS_LATER_BURST_PERCENT / 100, ring->size);
+        pacer->burst_steps = pacer->steps * TTS_LATER_BURST_PERCENT / 100;
         pacer->state = TTS_PACER_HOLDING;
     } else if (underruns != pacer->underruns) {
         pacer->state = TTS_PACER_REFILLING;

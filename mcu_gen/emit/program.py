@@ -53,6 +53,8 @@ def _layer(plan: Plan, step: Step, constants: Constants) -> LayerRecord:
         "value": layer.op.name,
         "channels": layer.op.channels,
         "stride": step.stride,
+        "rate": step.rate,
+        "lag": step.lag,
         "scale": units[0] if len(set(units)) == 1 else units,
         "offset": layer.format.offset,
         "wraps": layer.format.wraps,

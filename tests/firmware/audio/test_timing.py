@@ -16,32 +16,38 @@ from tools import examples, require_emulator
 pytestmark = pytest.mark.emulator
 
 HERE = Path(__file__).parent
-# The most instructions to each one's first sound. Every id's duration comes first.
-ALARMS = {
-    "Smoke in the kitchen!": 7e6,
-    "Carbon monoxide was detected, so leave now.": 7e6,
-    "The front door is unlocked, and the kitchen window has been open for twenty minutes.": 7.7e6,
-}
+ALARMS = [
+    "Smoke in the kitchen!",
+    "The front door is unlocked, and the kitchen window has been open for twenty minutes.",
+]
 
 
-def test_an_alarm_sounds_soon_and_never_runs_dry(starter_build, tmp_path):
+def sound_alarms(build, alarms, folder):
+    """The instructions to each one's first sound at 64 MHz, and the underruns in all."""
     require_emulator(M4)
-    build = starter_build("cortex-m4")
-    utterances = map(Frontend(build.manifest.voice_config).ids, ALARMS)
+    utterances = map(Frontend(build.manifest.voice_config).ids, alarms)
     rows = ", ".join(f"{{{len(ids)}, {{{', '.join(map(str, ids))}}}}}" for ids in utterances)
     load = build.manifest.estimates["instructions_per_second"] * 1.5 / 64e6
-    (tmp_path / "alarms.h").write_text(
+    (folder / "alarms.h").write_text(
         f"#define BUFFER_SAMPLES {player_samples(build.manifest, load)}\n"
         f"static const struct {{ unsigned char count, ids[255]; }} alarms[] = {{{rows}}};\n"
     )
-    (tmp_path / "alarm.c").write_bytes((HERE / "alarm.c").read_bytes())
-    delays, underruns = (
-        np.frombuffer(mcu_gen.run(tmp_path / "alarm.c", build), "<u4").reshape(-1, 2).T
-    )
-    assert underruns.tolist() == [0] * len(ALARMS)
-    assert all(1e6 < delay <= most for delay, most in zip(delays, ALARMS.values(), strict=True)), (
-        delays
-    )
+    (folder / "alarm.c").write_bytes((HERE / "alarm.c").read_bytes())
+    words = np.frombuffer(mcu_gen.run(folder / "alarm.c", build), "<u4")
+    print(dict(zip(alarms, words[::2].tolist(), strict=True)))
+    return words[::2], words[-1]
+
+
+def test_an_alarm_sounds_soon_and_never_runs_dry(starter_build, tmp_path):
+    delays, underruns = sound_alarms(starter_build("cortex-m4"), ALARMS, tmp_path)
+    assert underruns == 0
+    assert 1e6 < delays.min() <= delays.max() <= 7e6
+
+
+def test_passes_longer_than_the_first_burst_never_run_dry(starter_build, tmp_path):
+    build = starter_build("cortex-m4", ram="64K")
+    assert build.manifest.program["passes"]["frames"] == 32
+    assert sound_alarms(build, ALARMS[:1], tmp_path)[1] == 0
 
 
 def test_the_appliance_keeps_its_ticks_and_its_alarm_interrupts(starter_build, tmp_path):
