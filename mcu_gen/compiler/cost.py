@@ -13,7 +13,8 @@ from mcu_gen.targets import Target
 
 # Allowances for what only a compiler settles. The benchmark's tests hold every core to them.
 STACK_BYTES = 768
-CODE_BYTES = 16 * 1024
+_KEEPING_CODE_BYTES, _UNPACKING_CODE_BYTES = 1550, 1000
+_RESAMPLER_CODE_BYTES, _SCRIPT_CODE_BYTES = 1300, 550
 _NARROW_RECORD_BYTES, _WIDE_RECORD_BYTES = 44, 60  # sizeof(tts_layer_t)
 # The code that runs for every frame, and for every pass, fitted to a model of the ESP32s' caches.
 _SYNTHESIS_CODE_BYTES = 5 * 1024
@@ -124,7 +125,7 @@ def step_instructions(model: Model, plan: Plan, step: Step) -> float:
     kernels, columns, rows = plan.kernels, plan.columns(step), step.stride * step.upsample
     work = columns * rows * kernels.costs.per_value
     if step.layer.kind == "dense":
-        each = kernels.column_cost(columns)
+        each = kernels.column_cost(columns, keeps=plan.kept_bytes(step) > 0)
         each += _blocks(plan, step) * kernels.costs.per_weight
         each += _blocks(plan, step) * _PER_PACKED_WEIGHT if step.layer.packed_bits else 0
         work += each * rows * step.runs * step.run_length
@@ -154,6 +155,17 @@ def has_narrow_records(plan: Plan, constants: Constants) -> bool:
 
 def _ram_bytes(plan: Plan) -> int:
     return plan.arena_bytes + STACK_BYTES + plan.extras.script_stack_bytes
+
+
+def _code_bytes(plan: Plan) -> int:
+    """The same for any passes, so that the RAM has no say in how far a voice is compressed."""
+    return (
+        plan.kernels.code_bytes
+        + _KEEPING_CODE_BYTES * bool(plan.keeping_columns)
+        + _UNPACKING_CODE_BYTES * bool(plan.unpacked_weights)
+        + _RESAMPLER_CODE_BYTES * bool(plan.output.filter)
+        + _SCRIPT_CODE_BYTES * bool(plan.extras.script_bytes)
+    )
 
 
 def _passes_per_second(model: Model, plan: Plan, step: Step) -> float:
@@ -204,7 +216,7 @@ def _cost(model: Model, plan: Plan, constants: Constants, target: Target) -> Cos
         ram_bytes=_ram_bytes(plan),
         stack_bytes=_ram_bytes(plan) - plan.arena_bytes,
         weight_bytes=weight_bytes,
-        flash_bytes=weight_bytes + CODE_BYTES + record * len(plan.steps),
+        flash_bytes=weight_bytes + _code_bytes(plan) + record * len(plan.steps),
         instructions=instructions,
         bytes_read=bytes_read,
         bytes_refetched=_refetched(model, plan, target),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from mcu_gen.compiler.arena import ALIGNMENT, Buffer, Overlays, allocate, round_up
 from mcu_gen.compiler.bit_packing import GROUP
@@ -15,7 +16,9 @@ from mcu_gen.targets import Kernels
 # The C checks that these are enough.
 _STATE_BYTES, _RESAMPLER_STATE_BYTES, _SCRIPT_STATE_BYTES = 142, 8, 24
 _MOST_TOKENS_A_PASS = 8
-_UNPACKED_WEIGHTS = 1536  # at a time, unless the fewest rows that a kernel takes are more
+# At a time, unless the fewest rows that a kernel takes are more. Passes of up to four frames are
+# for the least RAM, and take half as many.
+_UNPACKED_WEIGHTS = 1536
 _IN_PLACE = ("norm", "table", "leaky")
 
 
@@ -108,15 +111,27 @@ class Plan:
     buffers: list[Buffer]
     arena_bytes: int
 
-    @property
+    @cached_property
     def unpacked_weights(self) -> int:
         """How many packed weights are unpacked at a time; 0 if there are none."""
         depths = [step.runs * step.run_length for step in self.steps if step.layer.packed_bits]
-        return max(_UNPACKED_WEIGHTS, self.kernels.channel_multiple * max(depths)) if depths else 0
+        wanted = _UNPACKED_WEIGHTS if self.passes.frames > 4 else _UNPACKED_WEIGHTS // 2
+        return max(wanted, self.kernels.channel_multiple * max(depths)) if depths else 0
 
     def columns(self, step: Step) -> int:
         """The columns that a step computes in a full pass, counted at its input."""
         return self.passes.columns(step.stage) * step.rate // step.upsample
+
+    @property
+    def keeping_columns(self) -> int:
+        """The kernels' own figure, or 0 in a compressed build, where flash is dearer."""
+        return 0 if self.unpacked_weights else self.kernels.keeping_columns
+
+    def kept_bytes(self, step: Step) -> int:
+        """The workspace in which a step's kernel keeps a tile of widened weights, if it does."""
+        keeps = step.layer.kind == "dense" and not step.layer.wide
+        keeps = keeps and 0 < self.keeping_columns <= self.columns(step)
+        return keeps * 2 * self.kernels.tile_rows * step.runs * step.run_length
 
 
 def make_plan(
@@ -151,7 +166,7 @@ def make_plan(
 
 
 def _lay_out(plan: Plan, buffers: list[Buffer], start: int) -> int:
-    """Give the buffers their offsets, the better of two ways. Returns the bytes that they need."""
+    """Give the buffers their offsets, the best of three ways. Returns the bytes that they need."""
     # Those that last go at the bottom, and the state at offset 0.
     end, state = len(plan.steps), plan.fixed["state"]
     lasting = [b for b in buffers if b is not state and b.first <= start and b.last == end]
@@ -162,10 +177,9 @@ def _lay_out(plan: Plan, buffers: list[Buffer], start: int) -> int:
     unchained = {buffer: at for buffer, at in overlays.items() if buffer.role == "workspace"}
     layouts = []
     # Largest first; or the inverse FFT, which meets few others, and then the longest in use.
-    for order, allowed in (
-        (sorted(passing, key=lambda b: -b.size), overlays),
-        (sorted(passing, key=lambda b: (b.first < end, b.first - b.last, -b.size)), unchained),
-    ):
+    largest = sorted(passing, key=lambda b: -b.size)
+    longest = sorted(largest, key=lambda b: (b.first < end, b.first - b.last))
+    for order, allowed in ((largest, overlays), (longest, overlays), (longest, unchained)):
         allocate([state, *lasting, *order], allowed)
         size = max(*(b.end for b in buffers), *(_reach(plan, step) for step in plan.steps))
         layouts.append((size, [buffer.offset for buffer in buffers]))
@@ -286,7 +300,9 @@ def _overlays(plan: Plan) -> Overlays:
             overlays[output] = (sources[1], step.input_start(1) - step.lead)
         repacks = kernels.work_per_column and not kernels.work_only_if_dilated
         if repacks and spent[0] and "work" in step.buffers:
-            overlays[step.buffers["work"]] = (sources[0], _repacking_start(plan, step))
+            work, start = step.buffers["work"], _repacking_start(plan, step)
+            if start + work.size > 0:  # else they share nothing, and are freer apart
+                overlays[work] = (sources[0], start)
     return overlays
 
 
@@ -295,21 +311,28 @@ def _repacking_start(plan: Plan, step: Step) -> int:
 
     It goes a tile of columns at a time, and each tile must end before the input that it reads.
     """
-    width = plan.kernels.tile_columns
+    width = min(plan.kernels.tile_columns, _padded_columns(plan, step))
     read = 2 * width * step.inputs[0].stride
     written = plan.kernels.work_per_column * width * step.runs * step.run_length
-    tiles = range(-(-min(plan.columns(step), plan.kernels.block_columns) // width))
-    return step.input_start(0) + min(tile * read - (tile + 1) * written for tile in tiles)
+    tiles = range(-(-_padded_columns(plan, step) // width))
+    room = min(tile * read - (tile + 1) * written for tile in tiles)
+    return step.input_start(0) + room - plan.kept_bytes(step)
+
+
+def _padded_columns(plan: Plan, step: Step) -> int:
+    """The most columns that one product of a dense layer writes."""
+    kernels = plan.kernels
+    return round_up(min(plan.columns(step), kernels.block_columns), kernels.column_multiple)
 
 
 def _scratch(plan: Plan, step: Step) -> dict[str, int]:
     kernels = plan.kernels
     if step.layer.kind == "dense":
-        columns = round_up(min(plan.columns(step), kernels.block_columns), kernels.tile_columns)
+        columns = _padded_columns(plan, step)
         per_depth = kernels.work_per_depth + kernels.work_per_column * columns
         if kernels.work_only_if_dilated and step.runs == 1:
             per_depth = 0
-        work = step.runs * step.run_length * max(per_depth, 2)
+        work = step.runs * step.run_length * max(per_depth, 2) + plan.kept_bytes(step)
         return {"sums": 4 * columns * kernels.block_rows, "work": work}
     return {} if step.layer.multipliers is None else {"sums": 4 * step.stride}
 

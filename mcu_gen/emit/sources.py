@@ -103,6 +103,7 @@ def _defines(model: Model, plan: Plan) -> dict[str, int]:
         "WINDOW_SAMPLES": plan.output.window_samples,
         "BAND_ROWS": BAND_ROWS,
         "UNPACKED_WEIGHTS": plan.unpacked_weights,
+        "KEEPING_COLUMNS": plan.keeping_columns * any(map(plan.kept_bytes, plan.steps)),
         "NORM_FACTORS": int(any(norm.weights is not None for norm in norms)),
     }
     defines |= {f"{name.upper()}_OFFSET": buffer.offset for name, buffer in plan.fixed.items()}

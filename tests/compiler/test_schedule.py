@@ -87,9 +87,10 @@ def test_nothing_is_overwritten_before_its_last_use(choice):
 
 
 def repacks_behind_its_input(plan, step):
-    width, depth = plan.kernels.tile_columns, step.runs * step.run_length
+    padded = round_up(plan.columns(step), plan.kernels.column_multiple)
+    width, depth = min(plan.kernels.tile_columns, padded), step.runs * step.run_length
     return plan.kernels.work_per_column and all(
-        step.buffers["work"].offset + 2 * (column + width) * depth
+        step.buffers["work"].offset + plan.kept_bytes(step) + 2 * (column + width) * depth
         <= step.input(0) + 2 * column * step.inputs[0].stride
         for column in range(0, min(plan.columns(step), plan.kernels.block_columns), width)
     )

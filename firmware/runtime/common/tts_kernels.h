@@ -56,7 +56,8 @@ bool tts_self_test(void);
 
 /* Runs once for a block of columns, before each block of rows is multiplied with it. A core that
  * copies all the columns into `work` goes through them in order, so `work` may overlap the input
- * if it starts TTS_TILE_COLUMNS columns before it. */
+ * if it starts TTS_TILE_COLUMNS columns before it. With int8 weights and TTS_KEEPING_COLUMNS
+ * columns or more, `work` starts with room for a tile of weights too, as int16. */
 void tts_prepare(const tts_product_t *product);
 void tts_multiply(const tts_product_t *product);
 void tts_rescale(const tts_rescale_t *job);

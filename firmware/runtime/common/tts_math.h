@@ -13,6 +13,13 @@
 #define TTS_UNROLLED(turns)
 #endif
 
+/* Clang unrolls even at -O2. For these loops that takes kilobytes of flash, and gains little. */
+#ifdef __clang__
+#define TTS_NOT_UNROLLED _Pragma("nounroll")
+#else
+#define TTS_NOT_UNROLLED
+#endif
+
 #ifndef TTS_TUNED_SCALE
 /* value * factor / 65536, rounded down. The factor is within int16. */
 TTS_INLINE int32_t tts_scale(int32_t value, int32_t factor) {

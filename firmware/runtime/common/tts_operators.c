@@ -128,6 +128,7 @@ static bool tts_run_dense(tts_t *engine, const tts_layer_t *layer, int32_t first
 static void tts_run_depthwise(tts_t *engine, const tts_layer_t *layer, int32_t first, int32_t end) {
     tts_rescale_t job = tts_column_job(engine, layer);
     job.biases = tts_find_biases(engine, layer, 0, job.rows);
+    TTS_NOT_UNROLLED
     for (int32_t column = first; column < end; column++) {
         tts_depthwise(tts_at(engine, layer->sums), tts_input_column(engine, layer, column),
                       tts_weights16 + layer->weights, layer->as.depthwise.taps, layer->stride);
@@ -183,6 +184,7 @@ static void tts_run_norm(tts_t *engine, const tts_layer_t *layer, int32_t first,
     job.biases = tts_find_biases(engine, layer, 0, job.rows);
     const int32_t count = layer->as.norm.channels;
     const uint64_t epsilon = (uint64_t)layer->as.norm.epsilon * (uint32_t)(count * count) >> 8;
+    TTS_NOT_UNROLLED
     for (int32_t column = first; column < end; column++) {
         const int16_t *input = tts_input_column(engine, layer, column);
         tts_moments_t moments;
@@ -225,13 +227,16 @@ static void tts_run_extend(tts_t *engine, const tts_layer_t *layer, int32_t firs
     const int32_t kept = layer->as.extend.kept, drawn = layer->as.extend.drawn;
     const int32_t shift = layer->shift, half = ((int32_t)1 << shift) / 2;
     const uint32_t key = tts_mix(engine->seed);
+    TTS_NOT_UNROLLED
     for (int32_t column = first; column < end; column++) {
         const int16_t *input = tts_input_column(engine, layer, column);
         int16_t *output = tts_column(engine, layer, column);
+        TTS_NOT_UNROLLED
         for (int32_t i = 0; i < kept; i++) {
             *output++ = (int16_t)((input[i] + half) >> shift);
         }
         *output++ = layer->as.extend.one;
+        TTS_NOT_UNROLLED
         for (int32_t i = 0; i < drawn; i++) {
             *output++ = tts_noise(key, (uint32_t)((origin + column) * drawn + i));
         }

@@ -23,6 +23,12 @@
 #include "tts_core_arm.h"
 #ifndef TTS_KEEP_R9
 #define TTS_TUNED_RADIX4_PASS
+#if TTS_BINS > TTS_HOP /* it skips only high bins */
+#define TTS_TUNED_JOIN_BINS
+#endif
+#if TTS_HOP == 256
+#define TTS_TUNED_FIRST_PASS
+#endif
 #endif
 
 /* Two neighbouring int16, the first in the bottom half. */

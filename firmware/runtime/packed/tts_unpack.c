@@ -11,6 +11,7 @@
 #define TTS_TOP(word, count) TTS_FIELD(word, 8 - (count), count, 8 - (count))
 
 static void tts_unpack_3(uint32_t *restrict to, const uint32_t *restrict from, uint32_t groups) {
+    TTS_NOT_UNROLLED
     for (; groups > 0; groups--, to += 8, from += 3) {
         const uint32_t a = from[0], b = from[1], c = from[2];
         to[0] = TTS_TOP(a, 3);
@@ -25,6 +26,7 @@ static void tts_unpack_3(uint32_t *restrict to, const uint32_t *restrict from, u
 }
 
 static void tts_unpack_4(uint32_t *restrict to, const uint32_t *restrict from, uint32_t groups) {
+    TTS_NOT_UNROLLED
     for (; groups > 0; groups--, to += 8, from += 4) {
         const uint32_t a = from[0], b = from[1], c = from[2], d = from[3];
         to[0] = TTS_TOP(a, 4);
@@ -39,6 +41,7 @@ static void tts_unpack_4(uint32_t *restrict to, const uint32_t *restrict from, u
 }
 
 static void tts_unpack_5(uint32_t *restrict to, const uint32_t *restrict from, uint32_t groups) {
+    TTS_NOT_UNROLLED
     for (; groups > 0; groups--, to += 8, from += 5) {
         const uint32_t a = from[0], b = from[1], c = from[2], d = from[3], e = from[4];
         to[0] = TTS_TOP(a, 5);
@@ -53,6 +56,7 @@ static void tts_unpack_5(uint32_t *restrict to, const uint32_t *restrict from, u
 }
 
 static void tts_unpack_6(uint32_t *restrict to, const uint32_t *restrict from, uint32_t groups) {
+    TTS_NOT_UNROLLED
     for (; groups > 0; groups--, to += 8, from += 6) {
         const uint32_t a = from[0], b = from[1], c = from[2];
         to[0] = TTS_TOP(a, 6);
@@ -68,6 +72,7 @@ static void tts_unpack_6(uint32_t *restrict to, const uint32_t *restrict from, u
 }
 
 static void tts_unpack_7(uint32_t *restrict to, const uint32_t *restrict from, uint32_t groups) {
+    TTS_NOT_UNROLLED
     for (; groups > 0; groups--) {
         uint32_t last = 0;
         for (int word = 0; word < 7; word++) {

@@ -13,6 +13,7 @@
 /* The most gain that the first chunk of the samples can take. */
 static int32_t tts_safe_gain(const int16_t *samples, int32_t count) {
     int32_t peak = 1;
+    TTS_NOT_UNROLLED
     for (int32_t i = tts_min(count, TTS_LIMITER_CHUNK); i-- > 0;) {
         peak = tts_max(peak, samples[i] < 0 ? -samples[i] : samples[i]);
     }
@@ -30,6 +31,7 @@ int32_t tts_limit(tts_t *engine, int16_t *samples, int32_t count, bool last) {
         const int32_t to =
             tts_min(from + rise, tts_min(safe, tts_safe_gain(samples + length, left)));
         int32_t line = from * TTS_LIMITER_CHUNK;
+        TTS_NOT_UNROLLED
         for (const int16_t *end = samples + length; samples != end; samples++) {
             const int32_t gain = (int32_t)((uint32_t)line / TTS_LIMITER_CHUNK);
             *samples = (int16_t)((*samples * gain + TTS_UNITY / 2) >> 12);

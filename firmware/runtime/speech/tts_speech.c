@@ -23,6 +23,7 @@ static void tts_feed_tokens(tts_t *engine, int stage) {
     if (!tts_pay(engine, columns * tts_fill_cost(input))) {
         return;
     }
+    TTS_NOT_UNROLLED
     for (int32_t token = first; token < tts_min(first + columns, count); token++) {
         int16_t *column = tts_column(engine, input, token - first);
         const int32_t length = timed ? engine->durations[token] : count;
@@ -40,6 +41,7 @@ static uint8_t tts_whole_frames(int32_t logarithm, int32_t speed) {
     const int32_t doubled =
         tts_max(logarithm + TTS_DURATION_OFFSET, 0) + TTS_LOG_DOUBLE_LENGTH - tts_logarithms[speed];
     uint8_t frames = 1;
+    TTS_NOT_UNROLLED
     while (frames < TTS_MAX_DURATION && doubled >= tts_logarithms[2 * frames + 1]) {
         frames++;
     }
@@ -58,6 +60,7 @@ int tts_check(const uint8_t *ids, size_t count, const tts_options_t *options) {
     if (!ids) {
         return TTS_ERROR_ARGUMENT;
     }
+    TTS_NOT_UNROLLED
     for (size_t token = 0; token < count; token++) {
         const int32_t id = ids[token];
         if (id >= TTS_VOCABULARY) {

@@ -38,6 +38,7 @@ def kernel_sources(build):
 
 def work_sizes(kernels):
     return [
+        f"-DCOLUMN_MULTIPLE={kernels.column_multiple}",
         f"-DWORK_PER_COLUMN={kernels.work_per_column}",
         f"-DWORK_PER_DEPTH={kernels.work_per_depth}",
     ]

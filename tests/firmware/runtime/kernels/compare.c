@@ -98,8 +98,11 @@ static bool multiply(void) {
         }
     }
     const int32_t padded =
-        (product.columns + TTS_TILE_COLUMNS - 1) / TTS_TILE_COLUMNS * TTS_TILE_COLUMNS;
+        (product.columns + COLUMN_MULTIPLE - 1) / COLUMN_MULTIPLE * COLUMN_MULTIPLE;
     uint8_t *past_work = work + depth * tts_max(WORK_PER_DEPTH + WORK_PER_COLUMN * padded, 2);
+    if (TTS_KEEPING_COLUMNS && product.columns >= TTS_KEEPING_COLUMNS && !product.wide) {
+        past_work += 2 * TTS_TILE_ROWS * depth;
+    }
     guard(past_work, 256);
     product.sums = sums[0];
     tts_prepare(&product);
