@@ -8,6 +8,7 @@ A row is named as on the page: `cortex-m4`, or `"cortex-m4 --rate 12000"`.
 import re
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +50,11 @@ def measure(name: str, build: Build) -> Row:
     compilers = [compiler.name for compiler in build.target.core.compilers]
     main = "gcc" if "gcc" in compilers else compilers[0]
     variants = {"O2": (main, "2"), "Os": (main, "s"), "zig": ("zig", "2")}
+    # The reader's stack is deeper than the engine's.
+    utterances = ["usual", "text"] if build.manifest.text else ["usual"]
+    count = partial(mcu_gen.bench, build, utterances=utterances, steps=False)
     results = {
-        column: mcu_gen.bench(build, compiler=cc, optimise=level, utterances=["usual"], steps=False)
+        column: count(compiler=cc, optimise=level, layers=column == "O2")
         for column, (cc, level) in variants.items()
         if cc in compilers and column in _columns(name)
     }
@@ -58,6 +62,8 @@ def measure(name: str, build: Build) -> Row:
     assert memory and usual.first_sample and usual.weight_bytes_per_second
     assert all(result.kernels == build.target.core.kernels.name for result in results.values())
     assert all(result.memory and not result.memory.statics for result in results.values())
+    allowed = build.manifest.estimates["flash_bytes"]
+    assert all(result.memory and result.memory.flash <= allowed for result in results.values())
     return {column: r.utterances["usual"].per_second / 1e6 for column, r in results.items()} | {
         "first_sample": usual.first_sample / 1e6,
         "weights_read": usual.weight_bytes_per_second / 1e6,

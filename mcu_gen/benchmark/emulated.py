@@ -43,27 +43,29 @@ def count_instructions(
     *,
     profile: bool,
     steps: bool,
+    layers: bool,
 ) -> Benchmark:
     """Run the program in `source` on the build's emulated core."""
     core, manifest = build.target.core, build.manifest
     compiler = compiler or _preferred_compiler(core)
     with waiting("Compiling"):
-        trace = ["-D" + with_prefix("TTS_TRACE", manifest.prefix)]
         engine = _compile_engine(build, source.parent / "plain", compiler, [level])
         plain = _link(build, source, compiler, engine, "plain")
-        watched = _compile_engine(build, source.parent / "traced", compiler, [level, *trace])
-        traced = _link(build, source, compiler, watched, "traced", trace)
-        stepped = None
+        traced = stepped = None
+        if layers:
+            trace = ["-D" + with_prefix("TTS_TRACE", manifest.prefix)]
+            watched = _compile_engine(build, source.parent / "traced", compiler, [level, *trace])
+            traced = _link(build, source, compiler, watched, "traced", trace)
         if steps and _has_steps(build):
             define = "-D" + with_prefix("TTS_BENCH_STEPS", manifest.prefix)
             stepped = _link(build, source, compiler, engine, "stepped", [define])
     with waiting("Emulating"), ThreadPoolExecutor() as pool:
         plain_job = pool.submit(_run, core, plain, profile)
-        traced_job = pool.submit(_run, core, traced, False)
+        traced_job = traced and pool.submit(_run, core, traced, False)
         stepped_job = stepped and pool.submit(_run, core, stepped, False)
         host_job = pool.submit(run_on_host, build, source)
-    (runs, functions), (traces, _) = plain_job.result(), traced_job.result()
-    in_steps = stepped_job.result()[0] if stepped_job else []
+    runs, functions = plain_job.result()
+    traces, in_steps = (job.result()[0] if job else [] for job in (traced_job, stepped_job))
     described = f"{describe_compiler(core, compiler)} {level}"
     for results in filter(None, (runs, traces, in_steps)):
         require_host_samples(
@@ -74,9 +76,11 @@ def count_instructions(
             "If src/ is as `build` wrote it, please report this as a bug.",
         )
     costs = {
-        name: _cost(manifest, len(inputs[name]), run, trace)
-        for name, run, trace in zip(inputs, runs, traces, strict=True)
+        name: _cost(manifest, len(inputs[name]), run)
+        for name, run in zip(inputs, runs, strict=True)
     }
+    for name, run in zip(inputs, traces, strict=False):
+        costs[name] = _with_layers(manifest, costs[name], run)
     for name, run in zip(inputs, in_steps, strict=False):
         per_second = round(run.total * manifest.sample_rate / run.samples)
         costs[name] = replace(
@@ -142,8 +146,19 @@ def _run(core: Core, image: _Image, profile: bool) -> tuple[list[Run], Counter[s
     return parse_runs(output.decode()), counts
 
 
-def _cost(manifest: Manifest, inputs: int, run: Run, trace: Run) -> UtteranceCost:
-    seconds = run.samples / manifest.sample_rate
+def _cost(manifest: Manifest, inputs: int, run: Run) -> UtteranceCost:
+    return UtteranceCost(
+        inputs,
+        run.samples,
+        run.checksum,
+        per_second=round(run.total * manifest.sample_rate / run.samples),
+        first_sample=run.first_sample,
+        longest_read=run.longest_call,
+    )
+
+
+def _with_layers(manifest: Manifest, cost: UtteranceCost, trace: Run) -> UtteranceCost:
+    seconds = cost.samples / manifest.sample_rate
     layers = [
         LayerCost(
             layer["name"],
@@ -157,14 +172,9 @@ def _cost(manifest: Manifest, inputs: int, run: Run, trace: Run) -> UtteranceCos
             manifest.program["layers"], trace.layers, strict=True
         )
     ]
-    return UtteranceCost(
-        inputs,
-        run.samples,
-        run.checksum,
-        per_second=round(run.total / seconds),
-        first_sample=run.first_sample,
-        longest_read=run.longest_call,
-        per_mac=round(run.total / seconds / sum(layer.macs_per_second for layer in layers), 3),
+    return replace(
+        cost,
+        per_mac=round(cost.per_second / sum(layer.macs_per_second for layer in layers), 3),
         weight_bytes_per_second=sum(layer.weight_bytes_per_second for layer in layers),
         stages=_totals((layer.stage, layer.per_second) for layer in layers),
         kinds=_totals((layer.kind, layer.per_second) for layer in layers),

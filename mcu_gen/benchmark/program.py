@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mcu_gen.benchmark.inputs import Inputs
+from mcu_gen.benchmark.inputs import TEXT, Inputs
 from mcu_gen.emit.render import render
 from mcu_gen.errors import McuGenError
 from mcu_gen.folder import Build
@@ -38,6 +38,7 @@ def write_program(build: Build, inputs: Inputs, folder: Path) -> Path:
             manifest.prefix,
             vocoder=manifest.is_vocoder,
             inputs=list(inputs.values()),
+            text=list(inputs).index(TEXT) if TEXT in inputs else None,
             blocks=[layer["block"] for layer in manifest.program["layers"]],
         )
     )

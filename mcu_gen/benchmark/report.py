@@ -19,7 +19,7 @@ class LayerCost:
 class UtteranceCost:
     """One utterance, in the benchmark's unit. What the method cannot see is None or empty."""
 
-    inputs: int  # ids, or a vocoder's frames
+    inputs: int  # ids, a vocoder's frames, or bytes of text
     samples: int
     checksum: int  # equal to the host's
     per_second: int

@@ -12,7 +12,7 @@ from mcu_gen.cli._common import build_argument, json_option, port_option, print_
 if TYPE_CHECKING:
     from mcu_gen.benchmark.report import Benchmark, Memory, UtteranceCost
 
-_UTTERANCES = ("short", "usual", "long")
+_UTTERANCES = ("short", "usual", "long", "text")
 _MILLIONS = {"instructions": "M instructions", "cycles": "M cycles", "nanoseconds": "ms"}
 _FUNCTIONS_SHOWN = 20
 
@@ -30,7 +30,7 @@ _FUNCTIONS_SHOWN = 20
     "utterances",
     type=click.Choice(_UTTERANCES),
     multiple=True,
-    default=_UTTERANCES,
+    callback=lambda _context, _option, names: names or None,
     help="Measure only this one. May be repeated.",
 )
 @click.option("--profile", is_flag=True, help="Also show the cost of each layer and function.")
@@ -70,7 +70,7 @@ def _rows(result: "Benchmark") -> Iterator[list[str]]:
         if values:
             yield [label, *(f"{value / scale:.2f}" for value in values)]
 
-    yield ["Ids or frames in", *(str(cost.inputs) for cost in costs)]
+    yield ["Ids, frames or bytes in", *(str(cost.inputs) for cost in costs)]
     yield ["Samples out", *(f"{cost.samples:,}" for cost in costs)]
     yield ["Checksum (the host's)", *(f"{cost.checksum:08x}" for cost in costs)]
     yield from row("Times real time", lambda cost: cost.times_real_time, scale=1)

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mcu_gen.benchmark.emulated import count_instructions
-from mcu_gen.benchmark.inputs import UTTERANCES, choose_inputs
+from mcu_gen.benchmark.inputs import TEXT, UTTERANCES, choose_inputs
 from mcu_gen.benchmark.program import write_program
 from mcu_gen.benchmark.report import Benchmark
 from mcu_gen.benchmark.timed import time_board, time_host
@@ -21,9 +21,10 @@ def bench(
     compiler: str | None = None,
     optimise: str | None = None,
     port: str | None = None,
-    utterances: Sequence[str] = UTTERANCES,
+    utterances: Sequence[str] | None = None,
     profile: bool = False,
     steps: bool = True,
+    layers: bool = True,
 ) -> Benchmark:
     """Measure a build, by default the newest one. Samples that differ from the host's are an error.
 
@@ -31,8 +32,9 @@ def bench(
     `port` the board there reports its own cycles.
 
     `compiler` is "gcc" (the default, if installed), "zig" or, for Xtensa, "clang". `optimise` is
-    0, 1, 2 (the default), 3 or s. `utterances` are among "short", "usual" and "long". `profile`
-    adds the instructions in each function. `steps=False` saves the emulated run with `tts_step`.
+    0, 1, 2 (the default), 3 or s. `utterances` are among "short", "usual", "long" and, if the
+    build reads it, "text". `profile` adds the instructions in each function. `steps=False` saves
+    the emulated run with `tts_step`, and `layers=False` the one that finds each layer's part.
     """
     level = _level(optimise)
     build = open_build(build)
@@ -46,6 +48,10 @@ def bench(
         raise McuGenError(
             "--compiler and --profile are for emulated cores. CC chooses the host's compiler."
         )
+    if utterances is None:
+        utterances = (*UTTERANCES, TEXT) if build.manifest.text and not port else UTTERANCES
+    if port and TEXT in utterances:
+        raise McuGenError("With --port, choose among the utterances of ids: short, usual or long.")
     inputs = choose_inputs(build.manifest, utterances)
     with TemporaryDirectory() as folder:
         source = write_program(build, inputs, Path(folder))
@@ -54,7 +60,7 @@ def bench(
         if on_host:
             return time_host(build, inputs, source, level)
         return count_instructions(
-            build, inputs, source, compiler, level, profile=profile, steps=steps
+            build, inputs, source, compiler, level, profile=profile, steps=steps, layers=layers
         )
 
 

@@ -215,6 +215,7 @@ def test_the_host_is_timed(tmp_path):
         ("host", {"optimise": "fast"}, "no level 'fast'"),
         ("host", {"compiler": "gcc"}, "CC chooses"),
         ("host", {"utterances": ["huge"]}, "short, usual, long"),
+        ("host", {"utterances": ["text"]}, "reads no text"),
         ("esp32", {"compiler": "zig"}, "Use clang"),
         ("esp32", {"port": "auto", "profile": True}, "With --port"),
     ],
