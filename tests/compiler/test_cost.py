@@ -41,7 +41,7 @@ def test_more_ram_buys_less_flash_traffic():
 def test_weights_that_a_pass_reads_twice_come_from_the_cache():
     board = find_target("pico2")  # its kernels take a pass of 32 frames in two blocks
     cached, uncached = (cost_on(replace(board, flash_cache_bytes=n), 64_000) for n in (32768, None))
-    assert cached.bytes_read < 1.3e6 < 1.5e6 < uncached.bytes_read
+    assert cached.bytes_read < 0.85 * uncached.bytes_read
 
 
 @pytest.mark.parametrize("target", ["esp32", "cortex-m0plus", "cortex-m4"])
