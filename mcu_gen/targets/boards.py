@@ -5,7 +5,7 @@ from dataclasses import replace
 from mcu_gen.host_tools.drives import DriveKind
 from mcu_gen.host_tools.uf2 import Uf2Family
 from mcu_gen.targets import cores, pins
-from mcu_gen.targets.target import Memory, Target
+from mcu_gen.targets.target import ChipMemory, Target
 
 KIB = 1024
 
@@ -81,7 +81,7 @@ _NUCLEO_F411RE = Target(
     chip="stm32f412xe",  # pyOCD needs a download for the F411. This part has the same flash.
     # HSE is the external clock. Here the ST-Link drives it, so the crystal circuit is bypassed.
     defines={"HSE_MHZ": "8", "HSE_BYPASS": "1", "USART": "2"},
-    memory=Memory(512 * KIB, 128 * KIB),
+    memory=ChipMemory(512 * KIB, 128 * KIB),
     wiring=pins.NUCLEO_F411RE,
     flasher="st_link",
     drive=DriveKind("NOD_F411RE", "MBED.HTM", rb"\?(code|auth)=0740"),
@@ -96,7 +96,7 @@ _BLACKPILL_F401CC = Target(
     port="stm32f4",
     chip="stm32f401cc",
     defines={"HSE_MHZ": "25", "HSE_BYPASS": "0", "USART": "1"},  # the ROM bootloader's USART
-    memory=Memory(256 * KIB, 64 * KIB),
+    memory=ChipMemory(256 * KIB, 64 * KIB),
     wiring=pins.BLACKPILL_F401CC,
     flasher="stm32_bootloader",
 )

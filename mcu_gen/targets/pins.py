@@ -14,7 +14,7 @@ class Signal:
 
 
 @dataclass(frozen=True)
-class Output:
+class AudioOutput:
     """A way to make sound: its wires by setting name."""
 
     signals: dict[str, Signal]
@@ -24,7 +24,7 @@ class Output:
 class Wiring:
     """The outputs of a board, the default first, and its pins under the vendor's names."""
 
-    outputs: dict[str, Output]
+    outputs: dict[str, AudioOutput]
     label: str = ""  # what stands before a pin's number
     numbers: tuple[int, ...] = ()
     taken: dict[int, str] = field(default_factory=dict)  # why a pin is not free
@@ -35,9 +35,9 @@ class Wiring:
         return [f"{self.label}{number}" for number in self.numbers if number not in self.taken]
 
 
-def _esp_i2s(bclk: str, ws: str, data: str, mclk_only: tuple[str, ...] = ()) -> Output:
+def _esp_i2s(bclk: str, ws: str, data: str, mclk_only: tuple[str, ...] = ()) -> AudioOutput:
     wires = {"bclk": Signal(bclk), "ws": Signal(ws), "data": Signal(data)}
-    return Output(wires | {"mclk": Signal(None, mclk_only)})
+    return AudioOutput(wires | {"mclk": Signal(None, mclk_only)})
 
 
 def _because(reason: str, numbers: Iterable[int]) -> dict[int, str]:
@@ -52,7 +52,7 @@ ESP32 = Wiring(
     {
         # GPIO1 and GPIO3 could carry the master clock too, but they are the serial console.
         "i2s": _esp_i2s("GPIO26", "GPIO25", "GPIO22", mclk_only=("GPIO0",)),
-        "dac": Output({"pin": Signal("GPIO25", ("GPIO25", "GPIO26"))}),
+        "dac": AudioOutput({"pin": Signal("GPIO25", ("GPIO25", "GPIO26"))}),
     },
     "GPIO",
     (*range(20), 21, 22, 23, 25, 26, 27, *range(32, 40)),
@@ -83,17 +83,17 @@ _STM32_I2S = {
     "ws": Signal("PB12", ("PB9", "PB12")),
     "data": Signal("PB15", ("PB15",)),
 }
-_STM32_PWM = Output({"pin": Signal("PA8", ("PA8",))})
+_STM32_PWM = AudioOutput({"pin": Signal("PA8", ("PA8",))})
 # Only the Nucleo's larger package has these pins of port C.
 _NUCLEO_I2S = _STM32_I2S | {"data": Signal("PB15", ("PB15", "PC3")), "mclk": Signal(None, ("PC6",))}
-NUCLEO_F411RE = Wiring({"i2s": Output(_NUCLEO_I2S), "pwm": _STM32_PWM})
-BLACKPILL_F401CC = Wiring({"i2s": Output(_STM32_I2S), "pwm": _STM32_PWM})
+NUCLEO_F411RE = Wiring({"i2s": AudioOutput(_NUCLEO_I2S), "pwm": _STM32_PWM})
+BLACKPILL_F401CC = Wiring({"i2s": AudioOutput(_STM32_I2S), "pwm": _STM32_PWM})
 PICO = Wiring(
     {
-        "i2s": Output(
+        "i2s": AudioOutput(
             {"bclk": Signal("GP10"), "ws": Signal("GP11", follows="bclk"), "data": Signal("GP9")}
         ),
-        "pwm": Output({"pin": Signal("GP18")}),
+        "pwm": AudioOutput({"pin": Signal("GP18")}),
     },
     "GP",
     tuple(range(30)),

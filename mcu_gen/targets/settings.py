@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from mcu_gen.errors import McuGenError
 from mcu_gen.host_tools.ports import BAUD
 from mcu_gen.targets.boards import TARGETS
-from mcu_gen.targets.pins import Output, Signal, Wiring
+from mcu_gen.targets.pins import AudioOutput, Signal, Wiring
 from mcu_gen.targets.target import Target
 
 DEFAULT_BAUD = str(BAUD)
@@ -96,7 +96,7 @@ def _checked_pin(board: str, wiring: Wiring, key: str, signal: Signal, value: st
     return pin
 
 
-def _check_together(output: Output, pins: dict[str, str]) -> None:
+def _check_together(output: AudioOutput, pins: dict[str, str]) -> None:
     users: dict[str, str] = {}
     for key, pin in pins.items():
         if users.setdefault(pin, key) != key:

@@ -9,7 +9,7 @@ from mcu_gen.targets.pins import Wiring
 
 
 @dataclass(frozen=True)
-class Memory:
+class ChipMemory:
     """All of a chip's flash and RAM."""
 
     flash_bytes: int
@@ -39,7 +39,7 @@ class Target:
     chip: str | None = None  # as the vendor's tools spell it
     sdk_board: str | None = None  # the board's name in PlatformIO or the Pico SDK
     defines: dict[str, str] = field(default_factory=dict)  # C macros, or ESP-IDF's sdkconfig
-    memory: Memory | None = None  # for a port that has its own linker script
+    memory: ChipMemory | None = None  # for a port that has its own linker script
     wiring: Wiring | None = None
     chip_macro: str | None = None  # defined when a user's project is compiled for this chip
 

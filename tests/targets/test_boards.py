@@ -17,7 +17,7 @@ from mcu_gen.emit.render import with_prefix
 from mcu_gen.errors import McuGenError
 from mcu_gen.targets import TARGETS
 from mcu_gen.targets.settings import resolve_settings
-from mcu_gen.targets.target import Memory
+from mcu_gen.targets.target import ChipMemory
 from mcu_gen.toolchains.host import compile_host
 from tools import cli
 
@@ -150,7 +150,7 @@ def test_an_invented_board_is_only_a_row(project, monkeypatch, like):
     facts = {"chip": "z80", "sdk_board": "zx_spectrum", "defines": {"BEEPER": "48"}}
     invented = replace(model, name="invented", clock_mhz=35, **facts)
     if model.memory:
-        invented = replace(invented, memory=Memory(1024 * 1024, 48 * 1024))
+        invented = replace(invented, memory=ChipMemory(1024 * 1024, 48 * 1024))
     monkeypatch.setitem(TARGETS, "invented", invented)
     written = "".join(project("invented").values())
     expected = {

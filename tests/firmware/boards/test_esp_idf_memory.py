@@ -52,4 +52,4 @@ def test_the_esp_idf_firmware_fits_64_kib(starter_build, tmp_path, chip):
     ]
     assert sum(parts) <= 64 * 1024
     assert size["receive"] - UART_FIFO_BYTES >= size["longest_line"]
-    assert main_stack >= build.manifest.estimates["stack_bytes"] + 2048
+    assert main_stack >= build.manifest.estimates["stack_bytes"] + 3000  # READ, and ESP-IDF

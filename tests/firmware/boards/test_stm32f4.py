@@ -40,6 +40,9 @@ def test_the_image_in_the_build_gives_the_hosts_samples(family_build, target, vo
     with running(build.path / IMAGE, target) as url, Board.open(url, timeout=30) as board:
         assert (board.info.build_id, board.info.output) == (build.manifest.build_id, "i2s")
         np.testing.assert_array_equal(board.render(IDS), Engine(build).speak(IDS))
+        for check in build.manifest.text["checks"] if build.manifest.text else []:
+            # Reading takes the deepest stack, and an overflow would fault.
+            assert [bytes(ids).hex() for ids in board.text_ids(check["text"])] == check["ids"]
 
 
 def test_the_same_image_links_elsewhere_into_64_kib_of_ram(starter_build, copy_build):
