@@ -17,6 +17,7 @@ _MOST_COLUMNS = 1000
 # Ranges are rounded up to these steps, so the last bits of a BLAS cannot change a build.
 _STEPS_PER_OCTAVE = 16
 _LARGEST = 1e9
+_WAVEFORM_FRAMES = 600
 
 
 @dataclass
@@ -89,6 +90,17 @@ def calibrate(
             reference.exact_durations(graph, stimulus.ids, watcher=watch)
         reference.synthesize(graph, stimulus, watch)
     return calibration
+
+
+def within_memory(graph: Graph, stimuli: Sequence[Stimulus]) -> Sequence[Stimulus]:
+    """Return the first few stimuli if there are layers at the audio rate, and otherwise all.
+
+    Those layers have columns enough in a few hundred frames, and more would fill the memory.
+    """
+    if graph.synthesis:
+        return stimuli
+    frames = np.cumsum([each.durations.sum() for each in stimuli])
+    return stimuli[: 1 + int(np.searchsorted(frames, _WAVEFORM_FRAMES))]
 
 
 def sample_inputs(op: Dense, x: Floats) -> Floats:

@@ -15,12 +15,14 @@ from mcu_gen.compiler.bit_packing import BAND_ROWS, PACKED_BITS
 from mcu_gen.compiler.compressed_weights import store_weights, with_stored_weights
 from mcu_gen.compiler.corpus import spoken_mels
 from mcu_gen.compiler.difference import Original, missed_marks
+from mcu_gen.compiler.formats import Precision
 from mcu_gen.compiler.model import FINEST, Compiler, Compression, Model
 from mcu_gen.compiler.quantize import Layer, round_layer
 from mcu_gen.compiler.refitting import refit
 from mcu_gen.compiler.rounding import Bits, Rounded, Rounding
+from mcu_gen.compiler.sensitivity import sensitivities
 from mcu_gen.graph.families import build_graph
-from mcu_gen.graph.ops import Dense, Extend, Graph, Op
+from mcu_gen.graph.ops import Dense, Extend, Floats, Graph, Op
 from mcu_gen.graph.reference import Stimulus, durations
 from mcu_gen.manifest import CheckSentence, Difference
 from mcu_gen.progress import progress, waiting
@@ -31,12 +33,10 @@ SMALLEST_SHARE = 0.45
 
 _FEWER_BITS = tuple(sorted(PACKED_BITS, reverse=True))
 _TRIAL_BITS = 5
-_ERROR_PER_BIT = 4.0
-# Beside the mel error. The frame SNR is seldom the first mark to fail, and the few layers that
-# decide the durations would otherwise be left with far more bits than their mark needs.
-_SNR_SHARE, _DURATION_SHARE = 0.3, 0.25
-# Beside the weights' error, that of coarser activations is nothing.
-_TABLE_SHARING = 4.0
+_ERROR_PER_BIT = 4.0  # each bit fewer multiplies the power of the error by this
+# Activations take less flash when more of them share a table. Beside the weights' error theirs is
+# small, so the finer ones are only for a voice whose C would miss a mark.
+_PRECISIONS = (Precision(table_sharing=4), Precision(), FINEST)
 # The search for the smallest size stops this close to it, or after this many tries.
 _CLOSE_ENOUGH, _MOST_TRIES = 0.01, 6
 
@@ -100,57 +100,62 @@ class Compressor:
 
     def __init__(self, compiler: Compiler, original: Original) -> None:
         self._compiler, self._original = compiler, original
-        self._adapted = adapted = compiler.adapted
-        if adapted.precision.short_biases:
-            precision = replace(adapted.precision, table_sharing=_TABLE_SHARING)
-            self._adapted = replace(adapted, precision=precision)
+        self._adapted = replace(compiler.adapted, precision=_PRECISIONS[0])
         self._rounded: dict[_Choice, dict[Op, Rounded]] = {}
 
     def models(self, size_of: SizeOf, limit: int) -> Iterator[Model]:
-        """Yield the best passing voice within `limit`, if any; then one with finer activations."""
-        if best := self._within(self._adapted, size_of, limit):
-            yield best
-            if finer := self._within(replace(self._adapted, precision=FINEST), size_of, limit):
+        """Yield the best passing voice within `limit`, if any; then with finer activations."""
+        first = self._largest_within(self._adapted, size_of, limit)
+        if not (first and _passes(first)):
+            # Rounding is partly luck, so a smaller voice may pass where this one does not.
+            first = self._smallest
+        if not first or size_of(first) > limit:
+            return
+        yield first
+        for precision in _PRECISIONS[1:]:
+            finer = self._largest_within(
+                replace(self._adapted, precision=precision), size_of, limit
+            )
+            if finer and _passes(finer):
                 yield finer
 
     def smallest_size(self, size_of: SizeOf) -> int | None:
         """The least `limit`, to about 1%, at which `models` finds a voice."""
         return size_of(self._smallest) if self._smallest else None
 
-    def _within(self, adapted: Adapted, size_of: SizeOf, limit: int) -> Model | None:
+    def _largest_within(self, adapted: Adapted, size_of: SizeOf, limit: int) -> Model | None:
         sketch, room = self._compiler.model(adapted, self._first_fit), limit
-        while True:
-            index = bisect_left(self._choices, -room, key=lambda c: -size_of(_resized(sketch, c)))
-            if index == len(self._choices):
-                break
-            model = self._model(adapted, self._choices[index])
-            if size_of(model) <= limit:
-                if _passes(model):
-                    return model
-                break
+
+        def size(choice: _Choice) -> int:
+            return size_of(_resized(sketch, choice))
+
+        choices = self._choices
+        while choices := choices[bisect_left(choices, True, key=lambda each: size(each) <= room) :]:
+            model = self._model(adapted, choices[0])
+            if (excess := size_of(model) - limit) <= 0:
+                return model
             # Tables and biases can come out larger than in the sketch.
-            room = size_of(_resized(sketch, self._choices[index])) - (size_of(model) - limit)
-        # Rounding is partly luck, so a smaller voice may pass where this one does not.
-        smallest = self._smallest if adapted is self._adapted else None
-        return smallest if smallest and size_of(smallest) <= limit else None
+            room = size(choices[0]) - excess
+        return None
 
     @cached_property
     def _smallest(self) -> Model | None:
-        """Each try is where the one before, scaled by the predicted errors, says the marks lie."""
-        best, untried, target = None, self._choices, 1.0
+        """The smallest voice that passes.
+
+        Each try shows how far off the predicted errors are. The next one is the choice that
+        should then lie just on the marks.
+        """
+        best, untried, error_at_marks = None, self._choices, 1.0
         for attempt in progress(range(len(untried)), "Finding the smallest size"):
             if not untried or (best and attempt >= _MOST_TRIES):
                 break
-            choice = min(untried, key=lambda each: abs(np.log(each.error / target)))
-            model = self._model(self._adapted, choice)
+            choice = min(untried, key=lambda each: abs(np.log(each.error / error_at_marks)))
+            model, size = self._model(self._adapted, choice), choice.weight_bytes
             assert model.compression
-            target = choice.error / _share_of_marks(model.compression.difference) ** 2
-            size = choice.weight_bytes
+            error_at_marks = choice.error / _share_of_marks(model.compression.difference) ** 2
             if _passes(model):
-                best, untried = (
-                    model,
-                    [c for c in untried if c.weight_bytes < size * (1 - _CLOSE_ENOUGH)],
-                )
+                best = model
+                untried = [c for c in untried if c.weight_bytes < size * (1 - _CLOSE_ENOUGH)]
             else:
                 untried = [c for c in untried if c.weight_bytes > size * (1 + _CLOSE_ENOUGH)]
         return best
@@ -181,7 +186,12 @@ class Compressor:
         spectra = graph.outputs["wave"] if graph.synthesis else ()
         for op, first in progress(self._first_fit.items(), "Trying each layer"):
             assert isinstance(op, Dense)
-            rounding = replace(first.rounding, op=replace(op, grid=None), bits=_TRIAL_BITS)
+            rounding = replace(
+                first.rounding,
+                op=replace(op, grid=None),
+                bits=_TRIAL_BITS,
+                sensitivity=self._sensitivities.get(op),
+            )
             rounded = round_layer(rounding, self._adapted.formats[op.inputs[0]])
             bands = range(math.ceil(op.channels / BAND_ROWS)) if op in spectra else [None]
             for part in (_Part(op, band) for band in bands):
@@ -193,15 +203,20 @@ class Compressor:
 
     @cached_property
     def _first_fit(self) -> dict[Op, Rounded]:
-        return self._refit({op: 8 for op in self._adapted.graph if isinstance(op, Dense)})
+        return self._refit({op: 8 for op in self._adapted.graph if isinstance(op, Dense)}, {})
 
-    def _refit(self, bits: Mapping[Op, Bits]) -> dict[Op, Rounded]:
-        return refit(self._adapted.graph, self._adapted.formats, bits, self._compiler.stimuli)
+    def _refit(self, bits: Mapping[Op, Bits], heard: Mapping[Op, Floats]) -> dict[Op, Rounded]:
+        adapted = self._adapted
+        return refit(adapted.graph, adapted.formats, bits, self._compiler.stimuli, heard)
+
+    @cached_property
+    def _sensitivities(self) -> dict[Op, Floats]:
+        return sensitivities(self._adapted.graph, self._compiler.stimuli)
 
     @waiting("Compressing")
     def _model(self, adapted: Adapted, choice: _Choice) -> Model:
         if choice not in self._rounded:
-            self._rounded[choice] = self._refit(choice.bits)
+            self._rounded[choice] = self._refit(choice.bits, self._sensitivities)
         model = self._compiler.model(adapted, self._rounded[choice])
         stored = store_weights(model.stages, adapted.rewrites)
         found = self._original.difference(with_stored_weights(self._compiler.graph, stored))
@@ -211,10 +226,12 @@ class Compressor:
 
 def _error_power(original: Original, changed: Graph, only_durations: bool) -> float:
     if only_durations:
-        return _DURATION_SHARE * (original.duration_error(changed) / marks.DURATION_ERROR) ** 2
+        return (
+            marks.DURATION_WEIGHT * (original.duration_error(changed) / marks.DURATION_ERROR) ** 2
+        )
     found = original.difference(changed)
     noise = 10 ** ((marks.FRAME_SNR - found["worst_frame_snr_db"]) / 10)
-    return float((found["mel_error_db"] / marks.MEL_ERROR) ** 2 + _SNR_SHARE * noise)
+    return float((found["mel_error_db"] / marks.MEL_ERROR) ** 2 + marks.SNR_WEIGHT * noise)
 
 
 def _resized(model: Model, choice: _Choice) -> Model:

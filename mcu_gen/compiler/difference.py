@@ -1,26 +1,22 @@
 """How far a compressed voice is from its original, by measures that do not hang on the phase."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import cast
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
+from mcu_gen.compiler.mel_error import mel_errors, mel_powers
 from mcu_gen.graph import accuracy, reference
 from mcu_gen.graph.ops import Floats, Graph
 from mcu_gen.graph.reference import Stimulus
 from mcu_gen.manifest import Difference
-from mcu_gen.voices.config_types import VocosConfig
-from mcu_gen.voices.vocos import analysis_tensors
 
 # The pass marks. The first is half of what another noise seed does to the starter voice.
 MEL_ERROR, WORST_MEL_ERROR = 0.75, 1.1
 FRAME_SNR = 10.0
 DURATION_ERROR = 0.2
-
-_BANDS = 40
-_FLOOR, _AUDIBLE = 1e-6, 1e-4  # of the loudest band's power, and of the loudest frame's
+# What each error counts for in a search, at its mark, beside the mel error at its own. The frame
+# SNR is seldom the first to fail, and few weights decide the durations.
+SNR_WEIGHT, DURATION_WEIGHT = 0.3, 0.25
 
 
 class Original:
@@ -30,14 +26,14 @@ class Original:
         self._stimuli = stimuli
         self._durations = self._time(graph)
         self._samples = [reference.synthesize(graph, stimulus) for stimulus in stimuli]
-        self._mels = [mel_powers(samples, graph) for samples in self._samples]
+        self._mels = [mel_powers(each, graph.sample_rate, graph.hop) for each in self._samples]
 
     def difference(self, graph: Graph) -> Difference:
         """Measure a graph with other weights."""
         errors, snrs = [], []
         for stimulus, expected, mel in zip(self._stimuli, self._samples, self._mels, strict=True):
             actual = reference.synthesize(graph, stimulus)
-            errors.append(mel_errors(mel, mel_powers(actual, graph)))
+            errors.append(mel_errors(mel, mel_powers(actual, graph.sample_rate, graph.hop)))
             snrs.append(accuracy.frame_snr(expected, actual, graph.hop))
         return Difference(
             mel_error_db=_rms(np.vstack(errors)),
@@ -76,30 +72,6 @@ def describe(difference: Difference) -> str:
         f"SNR {snr} dB in the worst sentence, durations off by "
         f"{difference['duration_error_frames']:.2f} frames RMS (measured)."
     )
-
-
-def mel_powers(samples: Floats, graph: Graph) -> Floats:
-    """Return [frames, bands], for windows of four hops."""
-    size = 4 * graph.hop
-    window, filters = _analysis(graph.sample_rate, size)
-    frames = sliding_window_view(np.pad(samples, size // 2), size)[:: graph.hop]
-    spectra = np.fft.rfft(frames * window)
-    powers: Floats = (spectra.real**2 + spectra.imag**2) @ filters
-    return powers
-
-
-def mel_errors(expected: Floats, actual: Floats) -> Floats:
-    """Return the error in dB of each band of each audible frame."""
-    floor, levels = max(expected.max() * _FLOOR, 1e-30), expected.sum(axis=1)
-    errors: Floats = 10 * np.log10(np.maximum(actual, floor) / np.maximum(expected, floor))
-    return errors.compress(levels >= levels.max() * _AUDIBLE, axis=0)
-
-
-@cache
-def _analysis(sample_rate: int, size: int) -> tuple[Floats, Floats]:
-    config = cast(VocosConfig, {"sample_rate": sample_rate, "n_fft": size, "mels": _BANDS})
-    tensors = analysis_tensors(config)
-    return tensors["analysis.window"].astype(float), tensors["analysis.filters"].astype(float)
 
 
 def _rms(values: Floats) -> float:

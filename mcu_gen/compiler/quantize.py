@@ -212,7 +212,7 @@ class _Quantizer:
             # The units of a folded layer's input are final only now.
             rounded = round_layer(rounding, source)
         result = attempt(rounded)
-        if result and result[0].error > TOLERANCE and not rounding.packed_bits:
+        if result and result[0].error > TOLERANCE and rounding.may_widen:
             # Some rows have coarse multipliers. Choose int16 steps that make those exact.
             off_grid = replace(rounding.op, grid=None) if isinstance(rounding.op, ops.Dense) else op
             rounding = replace(rounding, op=off_grid, bits=16)

@@ -1,12 +1,13 @@
 """Rounds a graph's layers in running order, each fitted anew to make up for those before it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import cycle, islice
 
 import numpy as np
 
-from mcu_gen.compiler.calibration import Moments, sample_columns, sample_inputs
+from mcu_gen.compiler.calibration import Moments, sample_columns, sample_inputs, within_memory
 from mcu_gen.compiler.formats import Format, find_readers
 from mcu_gen.compiler.quantize import round_layer
 from mcu_gen.compiler.rounding import Bits, Rounded, Rounding
@@ -17,15 +18,17 @@ from mcu_gen.progress import progress
 # Keeps a fit near the trained weights, as a share of each input's variance.
 _RIDGE = 0.003
 _DAMPING = 3e-4
-# Layers at the audio rate have columns enough in this many frames, and more would fill the memory.
-_WAVEFORM_FRAMES = 600
-_SPLICED, _SPLICE_IDS = 60, 6
+_SPLICED_UTTERANCES, _IDS_A_PIECE = 60, 6
 
 Values = dict[Op, list[Floats]]  # for each utterance
 
 
 def refit(
-    graph: Graph, formats: Mapping[Op, Format], bits: Mapping[Op, Bits], stimuli: Sequence[Stimulus]
+    graph: Graph,
+    formats: Mapping[Op, Format],
+    bits: Mapping[Op, Bits],
+    stimuli: Sequence[Stimulus],
+    sensitivities: Mapping[Op, Floats],
 ) -> dict[Op, Rounded]:
     """Return the layers in `bits`, rounded to that many.
 
@@ -47,6 +50,7 @@ def refit(
         if op in bits:
             assert isinstance(op, Dense)
             rounding = _fit(op, bits[op], _residual(op, readers[op]), exact, actual)
+            rounding = replace(rounding, sensitivity=sensitivities.get(op))
             result[op] = rounded = round_layer(rounding, formats[op.inputs[0]])
             changed = replace(op, weight=rounded.weight, bias=rounded.bias)
         actual[op] = _run(op, changed, stage, walks[stage], actual) if readers[op] else []
@@ -58,27 +62,28 @@ def refit(
 
 def _utterances(graph: Graph, stage: str, stimuli: Sequence[Stimulus]) -> Sequence[Stimulus]:
     """Those that a stage is fitted on. They begin with those of the stage that reads it."""
-    if stage == "wave" and not graph.synthesis:
-        frames = np.cumsum([each.durations.sum() for each in stimuli])
-        return stimuli[: 1 + int(np.searchsorted(frames, _WAVEFORM_FRAMES))]
-    if stage in ("frame", "wave"):
+    if stage == "wave":
+        return within_memory(graph, stimuli)
+    if stage == "frame":
         return stimuli
-    # Sentences have few tokens beside the weights to fit, so pieces of them are spliced into more.
-    assert graph.timing
+    # Sentences have few tokens beside the weights to fit.
+    return [*stimuli, *_spliced(stimuli)]
+
+
+def _spliced(stimuli: Sequence[Stimulus]) -> Iterator[Stimulus]:
+    """New utterances, each as long as one of `stimuli` and made of random pieces of them all."""
     rng = np.random.default_rng(0)
-    ids = np.hstack([each.ids[1:-1] for each in stimuli])
-    durations = np.hstack([each.durations[1:-1] for each in stimuli])
-    spliced = []
-    for frame in (stimuli[index % len(stimuli)] for index in range(_SPLICED)):
-        starts = rng.integers(0, max(len(ids), 1), len(frame.ids) // _SPLICE_IDS + 1) // 2 * 2
-        chosen = (starts[:, None] + np.arange(_SPLICE_IDS)).ravel()[: len(frame.ids) - 2]
-        spliced.append(
-            Stimulus(
-                np.r_[frame.ids[0], ids.take(chosen, mode="wrap"), frame.ids[-1]],
-                np.r_[frame.durations[0], durations.take(chosen, mode="wrap"), frame.durations[-1]],
-            )
-        )
-    return [*stimuli, *spliced]
+    # The first and last tokens mark an utterance's ends, and stay where they are.
+    tokens = [np.stack([each.ids, each.durations]) for each in stimuli]
+    inner = np.hstack([each[:, 1:-1] for each in tokens])
+    for pattern in islice(cycle(tokens), _SPLICED_UTTERANCES):
+        length = pattern.shape[1]
+        starts = rng.integers(0, max(inner.shape[1], 1), length // _IDS_A_PIECE + 1)
+        # Piper puts a blank after each phoneme, so pieces start at even places.
+        chosen = (starts[:, None] // 2 * 2 + np.arange(_IDS_A_PIECE)).ravel()[: length - 2]
+        middle = inner.take(chosen, axis=1, mode="wrap")
+        ids, durations = np.hstack([pattern[:, :1], middle, pattern[:, -1:]])
+        yield Stimulus(ids, durations)
 
 
 def _run(op: Op, changed: Op, stage: str, walks: list[Walk], values: Values) -> list[Floats]:
@@ -120,4 +125,4 @@ def _fit(op: Dense, bits: Bits, residual: Op | None, exact: Values, actual: Valu
         bias=op.bias + errors.mean - change @ moments.mean,
         grid=None,
     )
-    return Rounding(fitted, bits, moments, _DAMPING)
+    return Rounding(fitted, bits, moments, _DAMPING, may_widen=False)

@@ -1,5 +1,6 @@
 """Rounds a layer's weights to integers whose sums cannot overflow."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,8 @@ LARGEST_INPUT = 2**15
 LARGEST_INT8 = 127
 
 _BLOCK = 64
+# Sensitivities hold only for small errors, so they are trusted less than moments.
+_SENSITIVITY_DAMPING = 0.03
 # With under 8 bits: the ranges to try for a row, as shares of its largest weight.
 _CLIPPINGS = np.geomspace(1.15, 0.55, 24)
 
@@ -26,13 +29,15 @@ class Rounding:
     """Float weights, and how to round them.
 
     With `moments`, the weights not yet rounded (GPTQ) and the bias make up for each error. Fewer
-    than 8 bits need them.
+    than 8 bits need them. With a `sensitivity`, the rows not yet rounded make up for it too.
     """
 
     op: Convolution
     bits: Bits
     moments: Moments | None = None
-    damping: float = 0.003  # GPTQ's distrust of the moments, as a share of the mean variance
+    damping: float = 0.003  # added to each input's variance, as a share of their mean
+    sensitivity: Floats | None = None  # see sensitivity.py
+    may_widen: bool = True  # to int16, if its multipliers turn out coarse
 
     @property
     def packed_bits(self) -> tuple[int, ...]:
@@ -74,61 +79,98 @@ def round_weights(
     Weights on a grid keep its steps, and stay exact even if whole `units` take them past int8.
     Input channels may differ in the `units` of their codes, and in the `limits` of those codes.
     """
-    op, moments, packed = rounding.op, rounding.moments, bool(rounding.packed_bits)
+    op, moments = rounding.op, rounding.moments
     weight = (op.weight * units).reshape(len(op.weight), -1)
-    reach = np.broadcast_to(limits, op.weight.shape[1:]).ravel()
-    bits = np.resize(np.repeat(rounding.bits, BAND_ROWS), len(weight))
-    # Codes are `spacing` times a level. With so few levels, the most negative one counts too.
-    top, spacing = 2 ** (bits - 1) - 1, 2 ** np.maximum(8 - bits, 0)
-    bottom = -top - packed
-    if moments:
-        unit = np.broadcast_to(units, op.weight.shape[1:]).ravel()
-        mean = moments.mean / unit
-        feedback = ErrorFeedback(moments.covariance / np.outer(unit, unit), rounding.damping)
-
-    if packed:
-        steps = _best_steps(weight, feedback, bottom, top) / spacing
-    elif steps is None and isinstance(op, Dense):
+    unit, reach = (np.broadcast_to(each, op.weight.shape[1:]).ravel() for each in (units, limits))
+    if steps is None and isinstance(op, Dense):
         steps = op.grid
-    if steps is None:
-        steps = np.maximum(np.abs(weight).max(axis=1) / top, np.abs(weight) @ reach / LARGEST_SUM)
-    steps = steps.copy()
-
-    codes = np.zeros(weight.shape, np.int64)
-    rows = np.flatnonzero(steps)
-    while rows.size:
-        levels = weight[rows] / (steps * spacing)[rows, None]
-        if moments:
-            levels, _ = feedback.round(levels, bottom[rows], top[rows])
-        codes[rows] = np.rint(levels) * spacing[rows, None]
-        # Rows whose sums could overflow are rounded again, in larger steps.
-        excess = np.abs(codes[rows]) @ reach / LARGEST_SUM
-        rows = rows[excess > 1]
-        steps[rows] *= excess[excess > 1] * 1.01
-
-    bias = op.bias + (weight - codes * steps[:, None]) @ mean if moments else op.bias
+    rows = _Rows(rounding, unit, reach, steps)
+    if rounding.sensitivity is None:
+        rows.round(np.arange(len(weight)), weight)
+    else:
+        rows.round_in_turn(weight, rounding.sensitivity)
+    codes, steps = rows.codes, rows.steps
+    bias = op.bias
+    if moments:
+        bias = bias + (weight - codes * steps[:, None]) @ (moments.mean / unit)
     largest = np.abs(codes) @ reach
     return Rounded(rounding, codes.reshape(op.weight.shape), steps, units, bias, largest)
 
 
-def _best_steps(weight: Floats, feedback: "ErrorFeedback", bottom: Ints, top: Ints) -> Floats:
-    """Round each row in several steps, which may clip it, and return the one of least error.
+class _Rows:
+    """A layer's codes and steps, which are filled in as its rows are rounded."""
 
-    A step is negative where that gives the largest weight the one spare level, which is negative.
-    """
-    largest = np.take_along_axis(weight, np.abs(weight).argmax(axis=1)[:, None], axis=1)
-    steps = largest / bottom[:, None] * _CLIPPINGS
-    levels = weight[:, None] / np.where(steps == 0, 1, steps)[:, :, None]
-    limits = (np.repeat(limit, len(_CLIPPINGS)) for limit in (bottom, top))
-    _, errors = feedback.round(levels.reshape(steps.size, -1), *limits)
-    best: Floats = steps[
-        np.arange(len(steps)), (errors.reshape(steps.shape) * steps**2).argmin(axis=1)
-    ]
-    return best
+    def __init__(self, rounding: Rounding, unit: Floats, reach: Ints, given: Floats | None) -> None:
+        count, moments = len(rounding.op.weight), rounding.moments
+        self._packed, self._reach, self._given = bool(rounding.packed_bits), reach, given
+        bits = np.resize(np.repeat(rounding.bits, BAND_ROWS), count)
+        # Codes are `spacing` times a level. With so few levels, the most negative one counts too.
+        self._top, self._spacing = 2 ** (bits - 1) - 1, 2 ** np.maximum(8 - bits, 0)
+        self._bottom = -self._top - self._packed
+        self._feedback = moments and ErrorFeedback(
+            moments.covariance / np.outer(unit, unit), rounding.damping
+        )
+        self.codes, self.steps = np.zeros((count, len(unit)), np.int64), np.zeros(count)
+
+    def round_in_turn(self, weight: Floats, sensitivity: Floats) -> None:
+        """Round one row at a time, and move the later rows to cancel what is heard of it."""
+        steps = np.abs(weight).max(axis=1) / self._top
+        divisors = _divisors(steps)
+
+        def round_row(row: int, levels: Floats) -> Floats:
+            self.round(np.array([row]), levels[None] * steps[row])
+            rounded: Floats = self.codes[row] * self.steps[row] / divisors[row]
+            return rounded
+
+        feedback = ErrorFeedback(sensitivity * np.outer(steps, steps), _SENSITIVITY_DAMPING)
+        feedback.sweep(weight / divisors[:, None], round_row)
+
+    def round(self, rows: Ints, weight: Floats) -> None:
+        """Round these rows, which `weight` holds, each by itself."""
+        if self._packed:
+            self._round_in_best_steps(rows, weight)
+        elif self._given is None:
+            finest = np.abs(weight) @ self._reach / LARGEST_SUM
+            steps = np.maximum(np.abs(weight).max(axis=1) / self._top[rows], finest)
+            self._round_in(steps, rows, weight)
+        else:
+            self._round_in(self._given[rows], rows, weight)
+        # Rows whose sums could overflow are rounded again, in larger steps.
+        while (excess := np.abs(self.codes[rows]) @ self._reach / LARGEST_SUM).max() > 1:
+            rows, weight = rows[excess > 1], weight[excess > 1]
+            self._round_in(self.steps[rows] * (excess[excess > 1] * 1.01), rows, weight)
+
+    def _round_in(self, steps: Floats, rows: Ints, weight: Floats) -> None:
+        spacing = self._spacing[rows]
+        levels = weight / _divisors(steps * spacing)[:, None]
+        if self._feedback:
+            levels, _ = self._feedback.round(levels, self._bottom[rows], self._top[rows])
+        self.codes[rows], self.steps[rows] = np.rint(levels) * spacing[:, None], steps
+
+    def _round_in_best_steps(self, rows: Ints, weight: Floats) -> None:
+        """Round each row in several steps, which may clip it, and keep the one of least error.
+
+        A step is negative where that gives the largest weight the spare level, which is negative.
+        """
+        assert self._feedback
+        each, spacing = np.arange(len(rows)), self._spacing[rows]
+        largest = weight[each, np.abs(weight).argmax(axis=1)]
+        steps = np.outer(largest / self._bottom[rows], _CLIPPINGS)
+        tries = weight[:, None] / _divisors(steps)[:, :, None]
+        limits = (np.repeat(limit[rows], len(_CLIPPINGS)) for limit in (self._bottom, self._top))
+        levels, errors = self._feedback.round(tries.reshape(steps.size, -1), *limits)
+        best = (errors.reshape(steps.shape) * steps**2).argmin(axis=1)
+        self.codes[rows] = levels.reshape(tries.shape)[each, best] * spacing[:, None]
+        self.steps[rows] = steps[each, best] / spacing
+
+
+def _divisors(steps: Floats) -> Floats:
+    """A row of zeros has a step of zero, and must stay as it is."""
+    return np.where(steps == 0, np.inf, steps)
 
 
 class ErrorFeedback:
-    """GPTQ: rounds one input's weights at a time, and moves the later ones to cancel the error."""
+    """GPTQ: rounds correlated values one at a time, and moves later ones to cancel each error."""
 
     def __init__(self, covariance: Floats, damping: float) -> None:
         variance = np.diag(covariance)
@@ -138,9 +180,9 @@ class ErrorFeedback:
         self._order = order = np.argsort(-key, stable=True)
         damped = covariance[np.ix_(order, order)] / typical + damping * np.eye(len(order))
         factor = np.linalg.cholesky(np.linalg.inv(damped), upper=True)
-        # How much of each input's error each later input takes.
-        self._shares = factor / np.diag(factor)[:, None]
-        # The part of each input's variance that the later ones cannot stand in for.
+        # How much each value takes of each earlier one's error.
+        self._shares = (factor / np.diag(factor)[:, None]).T.copy()
+        # The part of each value's variance that the later ones cannot stand in for.
         self._variances = typical / np.diag(factor) ** 2
 
     def round(self, levels: Floats, lowest: Ints, highest: Ints) -> tuple[Floats, Floats]:
@@ -148,13 +190,23 @@ class ErrorFeedback:
 
         Also returns the variance of the error that this leaves in each row's sum.
         """
-        columns = np.array(levels[:, self._order].T, order="C")
-        errors = np.zeros_like(columns)
-        for start in range(0, len(columns), _BLOCK):
+        low, high = lowest.astype(float), highest.astype(float)
+        columns, errors = self.sweep(
+            levels.T, lambda _, wanted: np.minimum(np.maximum(np.rint(wanted), low), high)
+        )
+        return columns.T, errors
+
+    def sweep(
+        self, values: Floats, rounded: Callable[[int, Floats], Floats]
+    ) -> tuple[Floats, Floats]:
+        """Replace each `values[index]` by `rounded(index, wanted)`; see `round` for the result."""
+        values = np.array(values[self._order], order="C")
+        errors, shares = np.zeros_like(values), self._shares
+        for start in range(0, len(values), _BLOCK):
             block = slice(start, start + _BLOCK)
-            columns[block] -= self._shares[:start, block].T @ errors[:start]
-            for index in range(len(columns))[block]:
-                wanted = columns[index] - self._shares[start:index, index] @ errors[start:index]
-                columns[index] = np.clip(np.rint(wanted), lowest, highest)
-                errors[index] = wanted - columns[index]
-        return columns[np.argsort(self._order)].T, self._variances @ errors**2
+            values[block] -= shares[block, :start] @ errors[:start]
+            for at, index in enumerate(self._order[block].tolist(), start):
+                wanted = values[at] - shares[at, start:at].dot(errors[start:at])
+                values[at] = result = rounded(index, wanted)
+                errors[at] = wanted - result
+        return values[np.argsort(self._order)], self._variances @ errors**2

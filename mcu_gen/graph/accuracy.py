@@ -25,6 +25,18 @@ def frame_snr(expected: Floats, actual: Floats, hop: int = HOP) -> float:
     return float(np.median(audible_frame_snrs(expected, actual, hop)))
 
 
+def snr_probe(samples: Floats, hop: int, rng: np.random.Generator) -> Floats:
+    """Return noise that is weaker where the samples are louder, and zero in inaudible frames.
+
+    The mean of `(probe @ change) ** 2` is the audible frames' mean ratio of error to signal power.
+    """
+    power = np.maximum(np.sum(samples.reshape(-1, hop) ** 2, axis=1), 1e-30)
+    audible = power >= power.max() * _AUDIBLE
+    levels = audible / np.sqrt(power * audible.sum())
+    probe: Floats = rng.standard_normal(len(samples)) * np.repeat(levels, hop)
+    return probe
+
+
 def _decibels(signal: Floats | float, noise: Floats | float) -> Floats:
     ratio = np.maximum(signal, 1e-30) / np.maximum(noise, 1e-45)
     decibels: Floats = np.clip(10 * np.log10(ratio), -_LARGEST_DB, _LARGEST_DB)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from mcu_gen.graph import ops
@@ -70,6 +71,21 @@ def taps(op: ops.Convolution, x: Floats) -> list[Floats]:
     before, after = (count - 1 - op.lookahead) * op.dilation, op.lookahead * op.dilation + extra
     padded = np.pad(x, ((before, after), (0, 0)))
     return [padded[tap * op.dilation :][: len(x) + extra] for tap in range(count)]
+
+
+def short_time_spectra(samples: Floats, window: Floats, hop: int) -> NDArray[np.complex128]:
+    """Return [frames, bins]. A frame is centred on every `hop`-th sample, with zeros outside."""
+    frames = sliding_window_view(np.pad(samples, len(window) // 2), len(window))[::hop]
+    return np.fft.rfft(frames * window)
+
+
+def overlap_add(frames: Floats, hop: int) -> Floats:
+    """Return [blocks, hop]: the sum of the frames, from the centre of the first to the last's."""
+    count = len(frames)
+    total = np.zeros((count + _OVERLAP - 1, hop))
+    for part in range(_OVERLAP):
+        total[part : part + count] += frames[:, part * hop : (part + 1) * hop]
+    return total[_OVERLAP // 2 :][: count - 1]
 
 
 class Walk:
@@ -154,13 +170,8 @@ def _inverse_stft(synthesis: ops.Synthesis, log_magnitude: Floats, phase: Floats
     # irfft divides by its own size, and the voice was trained with FFT_SIZE.
     window = synthesis.window * size / FFT_SIZE
     frames = np.fft.irfft(magnitude * np.exp(1j * phase), size) * window
-    count = len(frames)
-    total, envelope = np.zeros((2, count + _OVERLAP - 1, hop))
-    for part in range(_OVERLAP):
-        columns = slice(part * hop, (part + 1) * hop)
-        total[part : part + count] += frames[:, columns]
-        envelope[part : part + count] += synthesis.window[columns] ** 2
-    blocks = (total / np.maximum(envelope, 1e-8))[_OVERLAP // 2 :][: count - 1]
+    envelope = overlap_add(np.broadcast_to(synthesis.window**2, frames.shape), hop)
+    blocks = overlap_add(frames, hop) / np.maximum(envelope, 1e-8)
     return blocks.ravel() if synthesis.dc_pole is None else _block_dc(blocks, synthesis.dc_pole)
 
 

@@ -1,6 +1,7 @@
 """`--flash`: the bound holds, the marks can fail, and packed weights give the same on any core."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,16 +16,19 @@ from mcu_gen.compiler.bit_packing import BAND_ROWS, PACKED_BITS, pack_bits
 from mcu_gen.compiler.compressed_weights import FILE, store_weights, with_stored_weights
 from mcu_gen.compiler.compression import original_of
 from mcu_gen.compiler.difference import missed_marks
+from mcu_gen.compiler.mel_error import mel_errors, mel_powers, mel_probe
 from mcu_gen.compiler.model import Compiler
 from mcu_gen.compiler.refitting import refit
 from mcu_gen.compiler.rewrites import Split
 from mcu_gen.graph import reference
+from mcu_gen.graph.accuracy import audible_frame_snrs, snr_probe
 from mcu_gen.graph.families import build_graph
 from mcu_gen.graph.ops import Dense
 from mcu_gen.resources import FIRMWARE
 from mcu_gen.toolchains import programs
 from mcu_gen.verification.host import check_sentences
 from mcu_gen.verification.page import write_page
+from tools import HELLO
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +60,7 @@ def test_the_starter_in_235000_bytes(starter_build, tmp_path):
     assert report.passed
     assert report.board.instructions_per_second <= 30e6
     assert report.difference == manifest.compression["difference"]
-    assert 0.3 < report.difference["mel_error_db"] < 0.62
+    assert 0.3 < report.difference["mel_error_db"] < 0.55
     write_page(build, report, tmp_path / "page.html")
     assert "The voice is compressed" in (tmp_path / "page.html").read_text("utf-8")
 
@@ -120,13 +124,26 @@ def test_later_layers_make_up_for_an_earlier_one():
     ids = compiler.stimuli[3].ids
 
     def error(bits):
-        rounded = refit(graph, formats, bits, compiler.stimuli).items()
+        rounded = refit(graph, formats, bits, compiler.stimuli, {}).items()
         changed = graph.with_changes({o: {"weight": r.weight, "bias": r.bias} for o, r in rounded})
         return np.std(
             reference.exact_durations(changed, ids) - reference.exact_durations(graph, ids)
         )
 
     assert error(dict.fromkeys(layers, 16) | {layers[0]: 3}) < 0.9 * error({layers[0]: 3})
+
+
+def test_probes_predict_the_mel_error_and_the_frame_snr(starter):
+    samples, rng = reference.speak(starter[0], HELLO), np.random.default_rng(0)
+    change = 1e-3 * np.roll(samples, 3) * rng.normal(size=len(samples))
+    mels = (mel_powers(each, 24000, 256) for each in (samples, samples + change))
+    snrs = audible_frame_snrs(samples, samples + change)
+    for probe, power in (
+        (partial(mel_probe, samples, 24000), np.mean(mel_errors(*mels) ** 2)),
+        (partial(snr_probe, samples), np.mean(10 ** (-snrs / 10))),
+    ):
+        predicted = np.mean([(probe(256, rng) @ change) ** 2 for _ in range(100)])
+        assert predicted == pytest.approx(power, rel=0.3)
 
 
 def test_split_blocks_are_stored_whole():

@@ -63,6 +63,21 @@ def test_later_weights_make_up_for_the_errors_of_earlier_ones(depth):
     assert fed_back.var(axis=0).mean() < nearest.var(axis=0).mean() / 5
 
 
+@pytest.mark.parametrize("bits", [4, 8])
+def test_later_rows_make_up_for_what_is_heard_of_earlier_ones(bits):
+    rng = np.random.default_rng(bits)
+    op = dense(rng.normal(size=(40, 24)) * rng.uniform(0.5, 2, (40, 1)))
+    inputs, listener = correlated_inputs(rng, 24), rng.normal(size=(40, 5))
+
+    def heard(sensitivity):
+        rounded = round_weights(Rounding(op, bits, Moments.of(inputs), sensitivity=sensitivity))
+        assert not np.any(rounded.codes % 2 ** (8 - bits))
+        assert not rounded.wide
+        return np.var(output_errors(op, rounded, inputs) @ listener)
+
+    assert heard(listener @ listener.T) < heard(None) / 5
+
+
 def test_the_bias_makes_up_for_the_mean_error():
     rng = np.random.default_rng(1)
     op, inputs = dense(rng.normal(size=(30, 40))), correlated_inputs(rng, 40, mean=50)
@@ -98,3 +113,5 @@ def test_a_voice_off_the_grid_is_rounded_with_its_moments():
 def test_a_row_of_zeros_stays_zero():
     op = dense(np.array([[0.0, 0.0], [1.0, -0.3]]))
     assert round_weights(Rounding(op, 8)).codes[:, 0].tolist() == [[0, 0], [127, -38]]
+    packed = Rounding(op, 4, Moments.of(np.eye(2)), sensitivity=np.ones((2, 2)))
+    assert not round_weights(packed).weight[0].any()
