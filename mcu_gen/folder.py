@@ -96,7 +96,7 @@ def open_build(path: Build | str | Path | None = None) -> Build:
         return path
     folder = _newest_build() if path is None else Path(path)
     if not (folder / MANIFEST).is_file():
-        raise McuGenError(f"{folder} is not a build: it has no {MANIFEST}. Run `mcu-gen build`.")
+        raise McuGenError(f"{folder} is not a build: it has no {MANIFEST}. {_way_on(folder)}")
     try:
         fields = json.loads((folder / MANIFEST).read_bytes())
         if fields["format_version"] > FORMAT_VERSION:
@@ -138,10 +138,21 @@ def has_builds() -> bool:
 def _newest_build() -> Path:
     manifests = list(BUILDS.glob(f"*/{MANIFEST}"))
     if not manifests:
-        raise McuGenError(f"There is no build under {BUILDS}/. Run `mcu-gen build --target T`.")
+        raise McuGenError(
+            f"There is no build under {BUILDS}/. "
+            "Run `mcu-gen build --target T`, or name the folder of a build."
+        )
     folder = max(manifests, key=lambda manifest: manifest.stat().st_mtime_ns).parent
     log.info("Using %s", folder)
     return folder
+
+
+def _way_on(folder: Path) -> str:
+    """Name the builds that `folder` may have meant: under build/, around it or inside it."""
+    inside = sorted(manifest.parent for manifest in folder.glob(f"*/{MANIFEST}"))
+    nearby = [BUILDS / folder.name, folder.parent, *inside]
+    builds = dict.fromkeys(str(path) for path in nearby if (path / MANIFEST).is_file())
+    return f"Did you mean {' or '.join(builds)}?" if builds else "Run `mcu-gen build`."
 
 
 def _has_own_digest(fields: dict[str, Any]) -> bool:
