@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from mcu_gen.compiler.compression import SMALLEST_SHARE, Compressor, SizeOf, original_of
 from mcu_gen.compiler.model import Compiler, Model
+from mcu_gen.compiler.resampling import RATES
 from mcu_gen.errors import McuGenError
 from mcu_gen.manifest import CheckSentence
 from mcu_gen.targets import Target
@@ -16,11 +17,14 @@ _SKETCH_ERROR = 1.02
 class Ladder:
     """The exact voice, more and more accurate for as long as it fits, and then a compressed one.
 
-    The bound is `flash` or the target's own, whichever is less.
+    The bound is `flash` or the target's own, whichever is less. `text_bytes` of it are taken by
+    the reader of text, which a smaller `--text` would give back.
     """
 
-    def __init__(self, voice: Voice, rate: int, target: Target, flash: int | None) -> None:
-        self._voice, self._rate, self._target = voice, rate, target
+    def __init__(
+        self, voice: Voice, rate: int, target: Target, flash: int | None, text_bytes: int = 0
+    ) -> None:
+        self._voice, self._rate, self._target, self._text_bytes = voice, rate, target, text_bytes
         self._compiler = Compiler(voice, rate)
         self.sketch = self._compiler.sketch()
         self.limit = min((n for n in (flash, target.flash_bytes) if n is not None), default=None)
@@ -58,10 +62,15 @@ class Ladder:
                 "however little it is compressed. Give it more flash, or use --voice starter."
             )
         if self._asked and smallest <= (target.flash_bytes or smallest):
-            fix = f"The smallest that passes is --flash {smallest}."
+            advice = [f"The smallest that passes is --flash {smallest}."]
         else:
-            fix = f"{target.name} has {target.flash_bytes:,} for it."
+            advice = [f"{target.name} has {target.flash_bytes:,} for it."]
+        if self._text_bytes:
+            advice.insert(0, f"Reading text takes {self._text_bytes:,}: give a smaller --text.")
+        # Only a spectrum has rows that a lower rate leaves out.
+        if self._compiler.graph.synthesis and self._rate > min(RATES):
+            advice.append("A lower --rate takes less.")
         return McuGenError(
             f"{name} needs {smallest:,} bytes of flash to meet the pass marks when compressed: "
-            f"{smallest - limit:,} short. {fix} A lower --rate or a smaller --text takes less."
+            f"{smallest - limit:,} short. {' '.join(advice)}"
         )
