@@ -61,7 +61,8 @@ class _Part:
 
     @property
     def possible_bits(self) -> tuple[int, ...]:
-        # A folded layer is rounded again once its units are final, so it must lose little.
+        # A folded layer is rounded again once its input's scale is final, and later layers
+        # cannot make up for that error.
         if isinstance(self.op.inputs[0], Extend):
             return 16, 8
         return (16, *_FEWER_BITS) if self.band is None else _FEWER_BITS
@@ -235,7 +236,7 @@ def _error_power(original: Original, changed: Graph, only_durations: bool) -> fl
 
 
 def _resized(model: Model, choice: _Choice) -> Model:
-    """A model that is as large as `choice` would make it, and good for nothing else."""
+    """The model with the widths of `choice` but the same codes: only its size is right."""
     chosen = choice.bits
 
     def resized(layer: Layer) -> Layer:

@@ -1,4 +1,4 @@
-"""How far a compressed voice is from its original, by measures that do not hang on the phase."""
+"""How far a compressed voice is from its original, by measures that allow for shifts of phase."""
 
 from collections.abc import Iterator, Sequence
 

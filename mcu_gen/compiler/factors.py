@@ -19,14 +19,15 @@ from mcu_gen.graph.reference import Ints
 _LARGEST_FACTOR = 256
 # Each doubling takes a bit from the 1 / deviation that a norm computes.
 _LARGEST_NORM_FACTOR = 32
-# Ratios of noise power. Smaller factors, or weights that stay int8, are worth this much more noise.
+# Smaller factors, or weights that stay int8, are worth this many times the noise power.
 _TOLERATED = 1.5
+# Factors must divide the noise power by this much, or there are none.
 _LEAST_GAIN = 3.0
 
 
 @dataclass(frozen=True)
 class Factors:
-    """Factors for values that must have the same ones, as codes pass between them unweighted."""
+    """Factors that several values share, as codes are copied or added from one to the next."""
 
     values: list[Op]
     factors: Ints
@@ -50,7 +51,7 @@ def propose_factors(graph: Graph, calibration: Calibration) -> Iterator[Factors]
     """Yield factors for each group of values whose rounding noise they would cut to a third."""
     readers, fixed = find_readers(graph), fixed_formats(graph)
     for values in _groups(graph):
-        # One table serves all channels.
+        # An activation has one table for all its channels, so they must have one scale.
         tabled = any(
             isinstance(op, ops.Curve) for value in values for op in (value, *readers[value])
         )

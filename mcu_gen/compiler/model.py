@@ -24,7 +24,7 @@ from mcu_gen.voices import Voice
 
 # Every fifth sentence is held out, to judge the rounding by.
 _FIRST_TRIAL, _TRIAL_EVERY = 2, 5
-# Calibration holds a square matrix of this size.
+# The most weights in a row. Calibration holds a square matrix of this size for each layer.
 _DEEPEST = 8192
 # For a voice that is very sensitive to rounding, and for one with rare large values.
 FINEST, _ROOMIEST = replace(FINE, headroom=1.2), replace(FINE, headroom=3.0)
@@ -32,7 +32,7 @@ FINEST, _ROOMIEST = replace(FINE, headroom=1.2), replace(FINE, headroom=3.0)
 
 @dataclass(frozen=True)
 class Compression:
-    """What a model stands for, if that is no longer the voice as it was given."""
+    """The float voice that a compressed model is checked against."""
 
     weights: bytes  # see compressed_weights.py
     bits_a_weight: float
@@ -90,7 +90,7 @@ class Compiler:
         return adapt(self.graph, self.stimuli, self.held_out)
 
     def sketch(self) -> Model:
-        """Return, quickly, a model that is good only for its sizes. It spends nothing extra."""
+        """Return, quickly, a model whose size and cost are about right, but not its accuracy."""
         plain = Adapted(self.graph, calibrate(self.graph, self._ordinary[:1]), [])
         narrow: dict[Op, Rounded] = {
             op: round_weights(Rounding(op, 8)) for op in _off_grid(self.graph)
@@ -127,7 +127,7 @@ class Compiler:
         frames = sum(int(stimulus.durations.sum()) for stimulus in self._ordinary)
         tokens = sum(len(stimulus.ids) for stimulus in self._ordinary)
         stages = quantize(adapted.graph, adapted.calibration, adapted.formats, narrow)
-        # A waveform's layers are so deep that their biases hardly count.
+        # A waveform voice has so many weights a row that shorter biases would save next to nothing.
         if adapted.precision.short_biases and adapted.graph.synthesis:
             stages = shorten_biases(stages, adapted.graph)
         notes = adapted.notes + [note for layers in stages.values() for note in _notes(layers)]

@@ -20,7 +20,7 @@ from mcu_gen.graph import ops
 from mcu_gen.graph.ops import Floats, Graph, Op
 from mcu_gen.graph.reference import Ints
 
-# Errors of constants are counted in steps of the layer's output.
+# How far off a multiplier or a table may put a layer's output, in steps of that output.
 TOLERANCE = 4.0
 _TABLE_TOLERANCE = 1.0
 _TABLE_SPACING_BITS = range(9, 2, -1)
@@ -255,7 +255,7 @@ class _Quantizer:
         """Give the layer its multipliers and biases. `op` is the operator that has the sums."""
         wanted, rows = layer.format, len(sums.units)
         if layer.op not in self._fixed:
-            # A multiplier over 65536 is under a half, so a step is at least two units of the sum.
+            # Multiplier / 65536 is under a half, so an output step is at least two of the sum's.
             finest = 2.01 * np.abs(sums.units / np.resize(wanted.units, rows)).max() * wanted.scale
             wanted = replace(wanted, scale=max(wanted.scale, float(finest)))
         residual = self._formats[layer.inputs[1]].scale if layer.inputs[1:] else 0.0
@@ -300,7 +300,8 @@ def _table(layer: Layer, op: ops.Curve, unit: float) -> Layer:
     for spacing_bits in _TABLE_SPACING_BITS:
         spacing = 2**spacing_bits
         knots = exact[::spacing]
-        # A chord lies to one side of the curve, by two thirds of this on average.
+        # A chord lies to one side of the curve, on average by two thirds of the gap at its middle.
+        # Moving the entries by that much centres the error.
         sag = np.pad((knots[:-1] + knots[1:]) / 2 - exact[spacing // 2 :: spacing], 1, mode="edge")
         centred = knots - (sag[:-1] + sag[1:]) / 3
         errors = np.abs(np.interp(codes, codes[::spacing], centred) - exact)

@@ -14,7 +14,7 @@ from mcu_gen.graph.ops import Floats
 from mcu_gen.graph.reference import Ints
 
 _LARGEST_SHIFT = 24
-# The output's scale is raised until the gain is a whole number. From here up that costs under 2 dB.
+# The output's scale is raised until the gain is a whole number. From 4 up, that costs under 2 dB.
 SMALLEST_GAIN = 4
 
 
@@ -70,7 +70,7 @@ def rescale(sums: Sums, wanted: Format, residual_scale: float = 0.0) -> Rescalin
         # Past this the output saturates whatever the sum, so a larger bias would only cost bits.
         saturating = others / 2**shift + LARGEST_INPUT + 1
         bias = bias % TURN if form.wraps else np.clip(bias, -saturating, saturating)
-        # The first half makes the runtime's shift round to nearest.
+        # The inner half makes the runtime's shift round to nearest; the outer rounds the bias.
         biases = np.floor((bias + 0.5) * 2**shift + 0.5)
         fits_16_bits = max(np.abs(multipliers).max(), gain) <= FULL_SCALE
         # One step is kept spare, for rounding the biases to 16 bits.

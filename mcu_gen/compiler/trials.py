@@ -29,7 +29,7 @@ class _Goal:
     run: Callable[[Graph, Stimulus, Watcher | None], Floats]
     typical: Callable[[Pairs], float]  # steady enough to rank layers by
     worst: Callable[[Pairs], float]
-    activations: float  # the margin that the activations' rounding should have by itself
+    activations: float  # dB by which rounding only the activations should beat the goal
 
 
 class Trial:
@@ -101,7 +101,7 @@ _DURATIONS = _Goal(
     lambda graph, stimulus, watcher: reference.exact_durations(graph, stimulus.ids, 1.0, watcher),
     _duration_margin,
     _duration_margin,
-    -6.0,  # the steps of the output alone nearly use up the goal
+    -6.0,  # rounding the output to its fixed format is already near the goal
 )
 _WAVEFORM = _Goal(reference.synthesize, _waveform_margin, _waveform_margin, 7.0)
 _SPECTRUM = _Goal(_frames, _frame_margin, _spectrum_margin, 5.0)

@@ -9,6 +9,7 @@ from mcu_gen.compiler.trials import Trial
 from mcu_gen.graph.ops import Graph, Op
 from mcu_gen.progress import progress
 
+# By how much each answer in turn beats the goal. Only int16 throughout meets the last.
 _MARGINS_DB = (0, 1, 3, 10, 300)
 
 

@@ -10,6 +10,7 @@ from mcu_gen.manifest import LayerRecord
 
 # A layer this much worse than when it was built has drifted.
 _DRIFT_DB = 3.0
+# A layer with this SNR is not named as a cause of failure.
 _BLAMELESS_DB = 55.0
 
 
@@ -33,7 +34,7 @@ def layer_snrs(
         if layer["wraps"]:
             compared = expected + (actual - expected + np.pi) % (2 * np.pi) - np.pi
         else:
-            # Saturation is by design wherever it is harmless; the samples show where it is not.
+            # Some layers saturate on purpose. Where that does harm, the samples' marks show it.
             expected = np.clip((expected - offset) / scale, -32768, 32767) * scale + offset
             compared = actual
         snrs[layer["name"]] = round(accuracy.snr(expected, compared), 1)

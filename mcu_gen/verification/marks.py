@@ -8,7 +8,7 @@ from mcu_gen.verification.result import Sentence, poor_share
 FRAME_SNR = 30.0
 POOR_FRAME_SNR, POOR_FRAME_SHARE = 20.0, 0.02
 MEDIAN_SNR = 20.0
-WAVEFORM_SNR = 30.0  # for a voice with no spectrum, and so no phases to tip over
+WAVEFORM_SNR = 30.0  # only for a voice that gives samples: it has no phases to shift
 LEVEL = 0.02
 IMAGES = -60.0
 DURATION_MARGIN = 0.05
