@@ -79,7 +79,7 @@ def compile_text(
         return _compiled(frontend, reduced, None, phrases, core, prefix)
     if not frontend.runs_on_board:
         raise McuGenError(f"{_why_no_reader(frontend)} Build with --text none, and use --phrases.")
-    tables, reduced = _largest_within(frontend, size, phrases, core)
+    tables, reduced = largest_reader(frontend, size, phrases, core)
     return _compiled(frontend, reduced, tables, phrases, core, prefix)
 
 
@@ -112,9 +112,10 @@ def _refuse_text_slots(frontend: Frontend, phrases: Sequence[Phrase]) -> None:
         raise many_faults(faults)
 
 
-def _largest_within(
+def largest_reader(
     frontend: Frontend, size: TextSize, phrases: Sequence[Phrase], core: Core
 ) -> tuple[str, Reduced]:
+    """Return the name of the largest lexicon that fits `size`, and all the tables with it."""
     whole = _flash_bytes(frontend.reading, core)
     if not isinstance(size, int) or size >= whole:
         templates = {phrase.name: phrase.template for phrase in phrases if phrase.template.slots}
@@ -205,12 +206,13 @@ def _compiled_for_size(files: Files, prefix: str) -> Files:
 def _source_names(defines: dict[str, int]) -> list[str]:
     names = ["tts_ids.h", "tts_passage.h", "tts_passage.c", "tts_say.c"]
     if defines["HAS_READER"]:
-        pairs = ["spoken", "scanner", "reader"] + ["pronunciations"] * defines["HAS_PRONUNCIATIONS"]
-        names += [f"tts_{name}.{kind}" for name in pairs for kind in "ch"]
-        names += ["tts_rules.h", "tts_reading.h", "tts_lines.h"] + ["tts_lines.c"] * defines[
-            "HAS_LINES"
-        ]
+        names += [f"tts_{name}.{kind}" for name in ("spoken", "scanner", "reader") for kind in "ch"]
+        names += ["tts_rules.h", "tts_reading.h", "tts_lines.h"]
         names += lexicon.sources(bool(defines["HAS_LEXICON_TABLES"]))
+    if defines["HAS_PRONUNCIATIONS"]:
+        names += ["tts_pronunciations.c", "tts_pronunciations.h"]
+    if defines["HAS_LINES"]:
+        names.append("tts_lines.c")
     return names
 
 

@@ -110,7 +110,7 @@ def _as_voices_hear(phonemes: str) -> str:
     return phonemes.replace("ɾ", "T").replace("ʔ", "t")
 
 
-def _roughly(phonemes: str) -> str:
+def roughly(phonemes: str) -> str:
     """Leave out what two dictionaries write differently for the same speech."""
     plain = re.sub("[ˈˌ]", "", phonemes).translate(str.maketrans("ᵊᵻɪʌɜTɔŋæ", "əəəəətɑnɛ"))
     for written, same in (("əw", "u"), ("əl", "l"), ("ɹɹ", "ɹ"), ("tən", "tn"), ("iə", "jə")):
@@ -175,7 +175,7 @@ def _is_misread_name(spelling: str, said: str, book: Misaki, sources: Sources) -
         is_plural_name = spelling[:-1].capitalize() in book.gold
         is_name |= (spelling in sources.name_level or bearers > 0) and not is_plural_name
     variants = sources.cmudict.get(spelling, [said])
-    return is_name and level >= 35 and _roughly(said) not in map(_roughly, variants)
+    return is_name and level >= 35 and roughly(said) not in map(roughly, variants)
 
 
 def _from_cmudict(
@@ -187,9 +187,9 @@ def _from_cmudict(
     is_name = sources.bearers.get(spelling, 0) >= 0.002
     if not is_name and "'" not in spelling:
         letters = book.spell(spelling)
-        if _roughly(letters) in map(_roughly, variants):
+        if roughly(letters) in map(roughly, variants):
             return Word(spelling, {"plain": letters}, "acronym")
-        is_abbreviation = len(spelling) <= 3 and len(_roughly(variants[0])) > len(spelling)
+        is_abbreviation = len(spelling) <= 3 and len(roughly(variants[0])) > len(spelling)
         if is_abbreviation or len(spelling) == 2 or not re.search("[aeiouy]", spelling):
             return None
     head, primary, tail = variants[0].partition("ˈ")

@@ -4,12 +4,15 @@ import ctypes
 import functools
 import re
 import tempfile
+from difflib import SequenceMatcher
 from pathlib import Path
 
+from mcu_gen.emit.text import largest_reader
 from mcu_gen.resources import FIRMWARE
-from mcu_gen.text import lexicon
+from mcu_gen.text import lexicon, native
 from mcu_gen.text.alphabet import Alphabet, voice_alphabet
 from mcu_gen.toolchains.host import compile_host
+from text_voices import frontend
 
 NANO = voice_alphabet({"graph": "nano", "duration": {"max_tokens": 207}})
 
@@ -77,15 +80,22 @@ def data_lines(name):
 EVERYDAY = data_lines("everyday.txt")
 
 
-def agreement(read, lines):
-    """The share of running words that `read` says as the whole lexicon does."""
-    whole = Reader()
-    same = [
-        read.ids_at(line, word.start()) == whole.ids_at(line, word.start())
-        for line in lines
-        for word in re.finditer("[A-Za-z][A-Za-z'-]*", line)
-    ]
-    return sum(same) / len(same)
+def _spoken_words(reader, line):
+    phonemes = " ".join(NANO.decode(each.ids) for each in reader.utterances(line.encode(), False))
+    return re.findall("[^ .,;:!?()“”—]+", phonemes)
+
+
+def agreement(size, core, lines):
+    """The share of the host's running words that a build with `--text size` says the same."""
+    _, reduced = largest_reader(frontend(), size, [], core)
+    host, board = native.Reader(frontend().reading), native.Reader(reduced.reading)
+    same = total = 0
+    for line in lines:
+        expected = _spoken_words(host, line)
+        matcher = SequenceMatcher(None, expected, _spoken_words(board, line), autojunk=False)
+        same += sum(block.size for block in matcher.get_matching_blocks())
+        total += len(expected)
+    return same / total
 
 
 def wrong_prompts(read):

@@ -8,6 +8,7 @@ from sanotts import nano_g2p, piper_g2p
 
 from lexicon_rig import EVERYDAY, NANO, Reader, agreement, data_lines, wrong_prompts
 from mcu_gen.errors import McuGenError
+from mcu_gen.targets import cores
 from mcu_gen.text import lexicon
 from mcu_gen.text.alphabet import voice_alphabet
 from text_voices import config
@@ -115,6 +116,9 @@ def test_words_are_said_alike(text, same):
         ("You are too close to the edge.", "close", "klˈOs"),
         ("Invalid password.", "Invalid", "ɪnvˈælɪd"),
         ("The water contains lead.", "lead", "lˈɛd"),
+        ("Shall I read it again?", "read", "ɹˈid"),
+        ("Wind from the north.", "Wind", "wˈɪnd"),
+        ("LAS VEGAS", "LAS", "lɑs"),
     ],
 )
 def test_a_word_in_its_context(text, word, phonemes):
@@ -126,16 +130,18 @@ def test_nine_in_ten_unseen_prompts_get_the_right_heteronym():
     assert len(wrong) <= count / 10, wrong
 
 
-@pytest.mark.parametrize(("room", "share"), [(12_500, 0.96), (30_000, 0.99)])
-def test_small_tables_say_everyday_text_as_the_whole_does(room, share):
-    assert share <= agreement(Reader(lexicon.largest_within(room)), EVERYDAY)
+@pytest.mark.parametrize(
+    ("kibibytes", "core", "share"),
+    [(40, cores.M4, 0.96), (40, cores.M0PLUS, 0.96), (64, cores.M4, 0.99), (64, cores.LX6, 0.99)],
+)
+def test_small_readers_say_everyday_text_as_the_host_does(kibibytes, core, share):
+    assert share <= agreement(kibibytes * 1024, core, EVERYDAY)
 
 
-def test_the_largest_tables_that_fit_are_chosen():
-    sizes = [len(lexicon.tables(name)) for name in lexicon.SIZES]
-    assert [lexicon.largest_within(size) for size in sizes] == list(lexicon.SIZES)
-    assert lexicon.largest_within(sizes[-1] - 1) == lexicon.SIZES[-2]
-    assert (lexicon.largest_within(sizes[0] - 1), lexicon.SIZES[-1]) == (None, "all")
+@pytest.mark.parametrize("tables", lexicon.SIZES[:-1])
+def test_tables_of_every_size_have_the_words_of_numbers_and_units(tables):
+    words = "fortieth ninetieth thousandth halves ohms milliamps milliseconds megahertz Fahrenheit"
+    assert Reader(tables)(words) == Reader()(words)
 
 
 @pytest.mark.parametrize(("letters", "sound"), [("w", "dˌ|dˈ"), ("x-", "ks"), ("Ba", "b")])

@@ -1,5 +1,6 @@
 """What the C in firmware/text/ needs to turn spoken text into ids. See docs/lexicon.md."""
 
+import os
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +12,6 @@ __all__ = [
     "SIZES",
     "Listed",
     "forms",
-    "largest_within",
     "listed_word",
     "pack_listed",
     "sources",
@@ -20,21 +20,15 @@ __all__ = [
 ]
 
 _FOLDER = Path(__file__).with_name("tables")
-_BYTES = {path.stem: path.stat().st_size for path in _FOLDER.glob("*.bin")}
 
 NOTICES = _FOLDER / "NOTICES.txt"
-SIZES = tuple(sorted(_BYTES, key=_BYTES.__getitem__))
+SIZES = tuple(path.stem for path in sorted(_FOLDER.glob("*.bin"), key=os.path.getsize))
 
 
 @cache
 def tables(name: str = "all") -> bytes:
     """Return `tts_lexicon_t.tables` for one of `SIZES`."""
     return (_FOLDER / f"{name}.bin").read_bytes()
-
-
-def largest_within(size: int) -> str | None:
-    """Return the largest of `SIZES` whose tables take at most `size` bytes."""
-    return next((name for name in reversed(SIZES) if _BYTES[name] <= size), None)
 
 
 def sources(has_tables: bool) -> list[str]:

@@ -15,18 +15,18 @@ from hypothesis import strategies as st
 
 import mcu_gen
 from mcu_gen.emit.phrases import c_string
-from mcu_gen.emit.text import smallest_text
+from mcu_gen.emit.text import largest_reader, smallest_text
 from mcu_gen.errors import McuGenError
 from mcu_gen.harness.reading import wrong_texts
 from mcu_gen.targets import cores
 from mcu_gen.text import Frontend
-from mcu_gen.toolchains.cross import compile_objects, link_image, required_programs
+from mcu_gen.toolchains.cross import compile_objects, link_image
 from mcu_gen.toolchains.host import compile_host
 from mcu_gen.toolchains.qemu import run_image
 from stack_bound import OBJDUMP, stack_bound
 from text_rig import built, compiled, emit, host_pieces, library, read_on_core, write_phrases
 from text_voices import config, frontend
-from tools import ROOT, STRICT, examples, require
+from tools import ROOT, STRICT, examples, require, require_emulator
 
 HERE = Path(__file__).parent
 KIB = 1024
@@ -116,6 +116,11 @@ def test_a_size_too_small_names_the_smallest(tmp_path):
         compiled(tmp_path, frontend(), size=smallest - 1)
 
 
+@pytest.mark.parametrize("core", [cores.M0PLUS, cores.RV32IMC, cores.LX6], ids=lambda c: c.name)
+def test_320k_holds_the_whole_reader_where_code_is_largest(core):
+    assert largest_reader(frontend("en-us"), 320 * KIB, [], core)[0] == "all"
+
+
 def test_a_small_reader_says_its_phrases_as_the_host_does(tmp_path):
     text = "Worcestershire quinoa is too close, at {number} kPa."
     size = smallest_text(frontend(), [], cores.M4) + 12 * KIB
@@ -173,7 +178,7 @@ def test_any_bytes_are_safe_under_sanitizers(tmp_path):
     "core", [cores.M0PLUS, cores.RV32IMC, cores.LX6], ids=lambda core: core.name
 )
 def test_each_instruction_set_reads_as_the_host_does_within_its_flash(tmp_path, core):
-    require(*required_programs(core))
+    require_emulator(core)
     reader = reader_with_own_words("en-us")
     text, words = compiled(tmp_path, reader, size="all", core=core), "".join(SCRAPS)
     [(utterances, _, _)] = read_on_core(tmp_path, reader, text, core, [words.encode()])
@@ -183,7 +188,7 @@ def test_each_instruction_set_reads_as_the_host_does_within_its_flash(tmp_path, 
 
 @pytest.mark.emulator
 def test_instructions_on_the_cortex_m4(tmp_path):
-    require(*required_programs(cores.M4, "gcc"))
+    require_emulator(cores.M4, "gcc")
     hostile = [
         " ",
         "\n",
@@ -245,7 +250,8 @@ def test_flash_and_ram_on_the_cortex_m4(small_build, tmp_path, size, limit):
 
 @pytest.mark.emulator
 def test_a_core_speaks_the_wav_of_say_within_the_stack(small_build, tmp_path):
-    require(*required_programs(cores.M4, "gcc"), OBJDUMP)
+    require_emulator(cores.M4, "gcc")
+    require(OBJDUMP)
     build, text = (
         small_build("cortex-m4", text="all"),
         "[pause 5ms] Hi 🔔🔔.\n\nGo [pause 31ms] on. [pause 9ms]",
