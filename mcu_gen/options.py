@@ -9,6 +9,7 @@ MIN_SPEED = 50
 MAX_SPEED = 200
 MAX_VOLUME = 400
 DEFAULT_SEED = 1
+DEFAULT_GAP_MS = 200  # between sentences
 
 
 @dataclass(frozen=True)
@@ -20,14 +21,14 @@ class Options:
     seed: int = DEFAULT_SEED
 
     def __post_init__(self) -> None:
-        for name, low, high in (
-            ("speed", MIN_SPEED, MAX_SPEED),
-            ("volume", 0, MAX_VOLUME),
-            ("seed", 0, 2**32 - 1),
+        for name, kind, low, high in (
+            ("speed", "percentage", MIN_SPEED, MAX_SPEED),
+            ("volume", "percentage", 0, MAX_VOLUME),
+            ("seed", "number", 0, 2**32 - 1),
         ):
             value = getattr(self, name)
             if not isinstance(value, Integral) or not low <= int(value) <= high:
-                raise McuGenError(f"{name} is {value}; give a whole number from {low} to {high}.")
+                raise McuGenError(f"{name} is {value!r}; give a whole {kind} from {low} to {high}.")
 
 
 def pause_samples(milliseconds: int, sample_rate: int) -> int:

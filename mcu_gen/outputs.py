@@ -17,7 +17,7 @@ from mcu_gen.harness.engine import Samples
 from mcu_gen.storage import claim_free_name, writing_to
 
 MOST_WAV_SAMPLES = (2**32 - 64) // 2
-_UNKNOWN_SIZE = 2**32 - 1
+_UNKNOWN_SIZE = b"\xff" * 4
 
 log = logging.getLogger(__name__)
 
@@ -84,21 +84,12 @@ class WavFile:
 
 def wav_on_stdout(sample_rate: int) -> Callable[[Samples], object]:
     """Return a function that streams samples to stdout, as a WAV file of unknown length."""
-    if sys.stdout.isatty():
+    if sys.stdout is None or sys.stdout.isatty():
         raise McuGenError("Audio cannot go to a terminal. Pipe it to a player, or give --out WAV.")
-    header = struct.pack(
-        "<4sI8sIHHIIHH4sI",
-        *(b"RIFF", _UNKNOWN_SIZE, b"WAVEfmt ", 16),
-        *(
-            1,
-            1,
-            sample_rate,
-            2 * sample_rate,
-            2,
-            16,
-        ),  # PCM, mono, bytes a second and a sample, bits
-        *(b"data", _UNKNOWN_SIZE),
-    )
+    # PCM, mono, samples a second, bytes a second, bytes a sample, bits a sample.
+    layout = struct.pack("<HHIIHH", 1, 1, sample_rate, 2 * sample_rate, 2, 16)
+    header = b"RIFF" + _UNKNOWN_SIZE + b"WAVEfmt " + struct.pack("<I", len(layout)) + layout
+    header += b"data" + _UNKNOWN_SIZE
 
     def write(samples: Samples) -> None:
         nonlocal header

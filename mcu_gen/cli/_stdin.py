@@ -3,13 +3,11 @@
 import codecs
 import io
 import logging
-import sys
 from collections.abc import Iterator
 from functools import partial
-from typing import cast
 
 from mcu_gen.errors import McuGenError
-from mcu_gen.text.inputs import parse_ids
+from mcu_gen.text.inputs import parse_ids, stdin_bytes
 
 _CHUNK_BYTES = 65536
 
@@ -53,8 +51,7 @@ def stdin_ids() -> Iterator[tuple[int, ...]]:
 
 
 def _stdin() -> io.BufferedReader:
-    if sys.stdin is None:
-        raise McuGenError("There is no stdin to read. Give the text in quotes or with --file.")
-    if sys.stdin.isatty():
+    stream = stdin_bytes()
+    if stream.isatty():
         log.info("Type a line at a time. End with Ctrl-D (on Windows, Ctrl-Z and Enter).")
-    return cast(io.BufferedReader, sys.stdin.buffer)
+    return stream

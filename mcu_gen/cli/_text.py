@@ -1,5 +1,7 @@
 """The options that say how text is read."""
 
+import logging
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -8,8 +10,17 @@ from typing import Any, TypeVar
 import click
 
 from mcu_gen.errors import McuGenError
+from mcu_gen.options import DEFAULT_GAP_MS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+_BUILDS_OPTION = "{0} is an option of `mcu-gen build`. Build with it, and then use that build."
+_MISTAKEN_OPTIONS = {
+    "--text": 'Give the text in quotes with no option before it, as in: "Hello there".',
+    **{name: _BUILDS_OPTION.format(name) for name in ("--voice", "--rate", "--target")},
+}
+
+log = logging.getLogger(__name__)
 
 g2p_option = click.option(
     "--g2p",
@@ -29,7 +40,7 @@ _OPTIONS = (
         "gap_ms",
         metavar="MS",
         type=int,
-        default=200,
+        default=DEFAULT_GAP_MS,
         show_default=True,
         help="Silence between sentences.",
     ),
@@ -46,6 +57,8 @@ class TextCommand(click.Command):
         try:
             extra = super().parse_args(ctx, args)
         except click.NoSuchOption as error:
+            if error.option_name in _MISTAKEN_OPTIONS:
+                ctx.fail(_MISTAKEN_OPTIONS[error.option_name])
             if re.match(r"--?[a-z]", error.option_name, re.IGNORECASE):
                 raise
             ctx.fail('Text that starts with - goes last, after --, as in: -- "-3 degrees".')
@@ -62,12 +75,15 @@ def text_options(command: Command) -> Command:
     return command
 
 
-def given_text(text: str | None, file: Path | None) -> str:
-    """Return the TEXT argument or the contents of --file."""
+def given_text(text: str | None, file: Path | None) -> str | None:
+    """Return the TEXT argument or the contents of --file, or None to read stdin as it arrives."""
     from mcu_gen.text import read_text
 
-    if file is None and text is not None:
-        return text
-    if file is not None and text is None:
+    if file is not None:
+        if text is not None:
+            raise McuGenError("Give the text either in quotes or with --file.")
         return read_text(file)
-    raise McuGenError("Give the text either in quotes or with --file.")
+    # Unlike Path's, this test takes text that is too long for a file's name.
+    if text and "." in text and os.path.isfile(text):  # noqa: PTH113
+        log.warning("%s is taken as words. To read that file, put --file before it.", text)
+    return None if text == "-" else text

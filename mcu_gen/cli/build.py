@@ -34,7 +34,7 @@ _LICENCE_NOTES = {
     metavar="SIZE",
     help="The most flash for all of src/. A larger voice is compressed.  [default: a board's own]",
 )
-@click.option("--rate", metavar="HZ", type=int, help="The sample rate.  [default: the voice's own]")
+@click.option("--rate", metavar="HZ", help="The sample rate.  [default: the voice's own]")
 @click.option("--prefix", metavar="P", default="tts", show_default=True, help="Of every C name.")
 @click.option(
     "--text",

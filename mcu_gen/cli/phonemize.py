@@ -1,7 +1,7 @@
 """`mcu-gen phonemize`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @text_options
 @click.option(
     "--voice",
+    "--build",
     metavar="V",
     help="A name, path or build. By default the newest under build/, or else heart-nano.",
 )
@@ -28,28 +29,32 @@ def command(
     text: str | None, file: Path | None, voice: str | None, as_json: bool, **reading: Any
 ) -> None:
     """Print the ids of TEXT, one utterance a line. With no TEXT, read stdin as it arrives."""
-    from dataclasses import asdict
-
     from mcu_gen.commands.phonemize import frontend_for
     from mcu_gen.folder import has_builds, open_build
 
-    is_live = text is None and file is None
-    text = None if is_live else given_text(text, file)
+    text = given_text(text, file)
     if voice is None:
         frontend = frontend_for(open_build() if has_builds() else "heart-nano", **reading)
     else:
         frontend = frontend_for(voice, **reading)
     utterances = _as_they_come(frontend) if text is None else frontend.utterances(text)
     if as_json:
-        decode = frontend.alphabet.decode
-        rows = (asdict(each) | {"phonemes": decode(each.ids)} for each in utterances)
-        # A row a line and in UTF-8 everywhere, so that phonemes can be read and copied.
-        lines = ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows)
-        click.echo(f"[\n{lines}\n]".encode(errors="replace"))
+        _print_rows(utterances, frontend)
         return
     for utterance in utterances:
         if utterance.ids:
             click.echo(" ".join(map(str, utterance.ids)))
+
+
+def _print_rows(utterances: Iterable["Utterance"], frontend: "Frontend") -> None:
+    """Print a JSON list, each row as it comes, in UTF-8 everywhere so that phonemes can be read."""
+    before = "[\n"
+    for utterance in utterances:
+        row = vars(utterance) | {"phonemes": frontend.alphabet.decode(utterance.ids)}
+        line = before + json.dumps(row, ensure_ascii=False)
+        click.echo(line.encode(errors="replace"), nl=False)
+        before = ",\n"
+    click.echo(b"\n]")
 
 
 def _as_they_come(frontend: "Frontend") -> Iterator["Utterance"]:

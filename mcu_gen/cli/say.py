@@ -11,7 +11,17 @@ from mcu_gen.cli._text import TextCommand, given_text, text_options
 from mcu_gen.errors import McuGenError
 from mcu_gen.options import MAX_SPEED, MAX_VOLUME, MIN_SPEED, Options
 
+_SPEED_HELP = f"{MIN_SPEED} to {MAX_SPEED}; larger is faster.  [default: {Options.speed}]"
+_VOLUME_HELP = f"0 to {MAX_VOLUME}; a limiter keeps it from clipping.  [default: {Options.volume}]"
+
 log = logging.getLogger(__name__)
+
+
+def _percent(given: object) -> int:
+    try:
+        return int(str(given).removesuffix("%"))
+    except ValueError:
+        raise click.BadParameter(f"give a whole percentage such as 150, not {given!r}.") from None
 
 
 @click.command(cls=TextCommand)
@@ -22,8 +32,10 @@ log = logging.getLogger(__name__)
 @port_option
 @click.option("--out", metavar="WAV", type=Path, help="- is stdout.  [default: speech.wav]")
 @click.option("--play", is_flag=True, help="Play on this computer's speaker.")
-@click.option("--speed", default=Options.speed, help=f"Percent, {MIN_SPEED} to {MAX_SPEED}.")
-@click.option("--volume", default=Options.volume, help=f"Percent, 0 to {MAX_VOLUME}.")
+@click.option("--speed", default=Options.speed, type=_percent, help=_SPEED_HELP, metavar="PERCENT")
+@click.option(
+    "--volume", default=Options.volume, type=_percent, help=_VOLUME_HELP, metavar="PERCENT"
+)
 @click.option("--seed", default=Options.seed, help="Of the noise that the voice draws.")
 def command(text: str | None, file: Path | None, ids: str | None, **how: Any) -> None:
     """Speak TEXT, or else each sentence as it arrives on stdin.
@@ -44,7 +56,8 @@ def _speech(text: str | None, file: Path | None, ids: str | None) -> Any:
     from mcu_gen.text import parse_ids
 
     if ids is None:
-        return stdin_text() if text is None and file is None else given_text(text, file)
+        text = given_text(text, file)
+        return stdin_text() if text is None else text
     if text is not None or file is not None:
         raise McuGenError("Give either text or --ids.")
     if ids == "-":

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,10 +10,10 @@ from mcu_gen import __version__
 from mcu_gen.blas import one_blas_thread
 from mcu_gen.commands.ladder import Ladder
 from mcu_gen.commands.phonemize import read_words
+from mcu_gen.commands.quantities import parse_flash, parse_ram, parse_rate, parse_text_size
 from mcu_gen.commands.reading import Fitted, ReadingOptions
 from mcu_gen.compiler import compressed_weights
 from mcu_gen.compiler.model import Model
-from mcu_gen.compiler.resampling import RATES
 from mcu_gen.compiler.schedule import Extras
 from mcu_gen.emit.ecosystems import library_files
 from mcu_gen.emit.firmware import firmware_files, firmware_images, links_image
@@ -23,7 +22,6 @@ from mcu_gen.emit.prefix import check_prefix
 from mcu_gen.emit.program import describe_program
 from mcu_gen.emit.render import Files
 from mcu_gen.emit.sources import source_files
-from mcu_gen.emit.text import TextSize
 from mcu_gen.emit.writer import trial_build, write_build
 from mcu_gen.errors import McuGenError
 from mcu_gen.folder import BUILDS, Build
@@ -38,7 +36,6 @@ from mcu_gen.verification.page import write_page
 from mcu_gen.verification.result import HostCheck
 from mcu_gen.voices import Voice, load_voice, voice_files
 
-_SIZE = re.compile(r"(\d{1,12}(?:\.\d{1,6})?) ?(?:([KM])i?)?B?", re.IGNORECASE)
 _LOUDNESS_SENTENCES = 4
 
 log = logging.getLogger(__name__)
@@ -77,7 +74,7 @@ def build(
     *,
     ram: int | str | None = None,
     flash: int | str | None = None,
-    rate: int | None = None,
+    rate: int | str | None = None,
     prefix: str = "tts",
     text: int | str | None = None,
     phrases: str | Path | None = None,
@@ -96,31 +93,31 @@ def build(
     `build/<target>`, as it was. A voice that misses a pass mark fails, and leaves a report page
     beside `out`, unless `accept_inaccurate` is set.
     """
-    board, budget = find_target(target), _parse_size(ram)
+    board, ram, flash = find_target(target), parse_ram(ram), parse_flash(flash)
+    text_size = parse_text_size("none" if text is None and flash else text)
     check_prefix(prefix)
+    folder = BUILDS / target if out is None else Path(out)
     voice = voice if isinstance(voice, Voice) else load_voice(voice)
-    rate = _checked_rate(rate, voice)
+    rate = parse_rate(rate, voice.config["sample_rate"])
     resolved = resolve_settings(board, settings, rate)
     g2p, words = g2p or "lexicon", read_words(pronunciations)
-    text = "none" if text is None and flash is not None else text
-    reading = ReadingOptions(voice.config, board, prefix, _parse_text(text), phrases, g2p, words)
+    reading = ReadingOptions(voice.config, board, prefix, text_size, phrases, g2p, words)
     sentences = check_sentences(voice.config, reading.least.phrase_checks)
     request = _Request(
-        voice,
-        board,
-        budget,
-        _parse_size(flash),
-        rate,
-        prefix,
-        resolved,
-        reading,
-        g2p,
-        words,
-        sentences,
-        accept_inaccurate,
+        voice=voice,
+        target=board,
+        ram=ram,
+        flash=flash,
+        rate=rate,
+        prefix=prefix,
+        settings=resolved,
+        reading=reading,
+        g2p=g2p,
+        pronunciations=words,
+        sentences=sentences,
+        accept_inaccurate=accept_inaccurate,
     )
 
-    folder = BUILDS / target if out is None else Path(out)
     best, limit = _most_accurate(request)
     if not best.check.passed:
         raise _refusal(best, limit, folder)
@@ -140,11 +137,15 @@ def _most_accurate(request: _Request) -> tuple[_Attempt, str]:
     """Return the first rung that meets the marks, or else the best and what ended the climb."""
     ladder = Ladder(request.voice, request.rate, request.target, request.flash)
 
+    # Text beyond the least only fills what a model leaves free, so it decides nothing here.
+    def fit_least(model: Model) -> Fitted:
+        return request.reading.fit_least(model, request.ram, Extras(request.rate))
+
     def size_of(model: Model) -> int:
-        return request.reading.fit(model, request.ram, Extras(request.rate))[3].flash_bytes
+        return fit_least(model).cost.flash_bytes
 
     # Refuse before the long work, if compressing cannot help.
-    _fit(request, ladder.sketch, check_flash=ladder.is_hopeless(size_of))
+    _require_room(request, fit_least(ladder.sketch), check_flash=ladder.is_hopeless(size_of))
     attempts: list[_Attempt] = []
     limit = ""
     models = ladder.models(size_of, request.sentences)
@@ -178,25 +179,21 @@ def _refusal(attempt: _Attempt, limit: str, folder: Path) -> McuGenError:
     )
 
 
-def _fit(request: _Request, model: Model, check_flash: bool = True) -> Fitted:
-    text, plan, constants, cost = request.reading.fit(model, request.ram, Extras(request.rate))
+def _require_room(request: _Request, fitted: Fitted, check_flash: bool = True) -> None:
     target = request.target if check_flash else replace(request.target, flash_bytes=None)
-    if shortfall := cost.shortfall(target):
-        raise McuGenError(
-            f"{request.voice.name} needs {shortfall}. "
-            + (
-                f"Reading text takes {text.reader_bytes:,}: give a smaller --text. "
-                if text.record
-                else ""
-            )
-            + "`mcu-gen inspect` lists the targets that hold it."
-        )
-    return text, plan, constants, cost
+    if shortfall := fitted.cost.shortfall(target):
+        advice = "`mcu-gen inspect` lists the targets that hold it."
+        if fitted.text.record:
+            size = fitted.text.reader_bytes
+            advice = f"Reading text takes {size:,}: give a smaller --text. {advice}"
+        raise McuGenError(f"{request.voice.name} needs {shortfall}. {advice}")
 
 
 def _emit(request: _Request, model: Model, limit: int | None) -> tuple[Manifest, Files]:
     voice, target = request.voice, request.target
-    text, plan, constants, cost = _fit(request, model)
+    fitted = request.reading.fit(model, request.ram, Extras(request.rate))
+    _require_room(request, fitted)
+    text, plan, constants, cost = fitted
     files = source_files(model, plan, constants, voice.digest, request.prefix)
     files |= text.files
     compression = None
@@ -245,31 +242,6 @@ def _emit(request: _Request, model: Model, limit: int | None) -> tuple[Manifest,
     manifest = replace(manifest, build_id=_build_id(with_projects(manifest)))
     files = with_projects(manifest)
     return manifest, files | {f"voice/{name}": data for name, data in voice_files(voice).items()}
-
-
-def _checked_rate(rate: int | None, voice: Voice) -> int:
-    own = voice.config["sample_rate"]
-    if rate not in (None, own, *RATES):
-        raise McuGenError(f"--rate takes one of {', '.join(map(str, RATES))} Hz, not {rate!r}.")
-    return int(rate or own)
-
-
-def _parse_size(size: int | str | None) -> int | None:
-    if size is None:
-        return None
-    match = _SIZE.fullmatch(str(size).strip())
-    if not match:
-        raise McuGenError(f"{size!r} is not a size. Give bytes, or KiB or MiB as in 20K or 1M.")
-    return int(float(match[1]) * 1024 ** " KM".index((match[2] or " ").upper()))
-
-
-def _parse_text(text: int | str | None) -> TextSize | None:
-    word = str(text).strip().lower()
-    if text is not None and word in ("all", "none"):
-        return "all" if word == "all" else "none"
-    if text is not None and not _SIZE.fullmatch(word):
-        raise McuGenError(f"--text takes all, none or a size such as 64K, not {text!r}.")
-    return _parse_size(text)
 
 
 def _build_id(files: Files) -> str:

@@ -1,5 +1,6 @@
 """`inspect`: a voice's graph, and which targets hold it."""
 
+import json
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from mcu_gen.compiler.model import Compiler, Model
 from mcu_gen.compiler.schedule import Passes, make_plan
 from mcu_gen.graph.ops import Dense
 from mcu_gen.targets import TARGETS, Target
+from mcu_gen.toolchains.libraries import cached_file
 from mcu_gen.verification.host import check_sentences
 from mcu_gen.voices import Voice, load_voice
 
@@ -86,9 +88,25 @@ def inspect(voice: str | Path | Voice, *, smallest: bool = False) -> Inspection:
     )
 
 
-@one_blas_thread()
 def smallest_flash(voice: Voice) -> dict[str, int]:
-    """Return the least `--flash` at which the voice passes, by target. Empty if it never does."""
+    """Return the least `--flash` at which the voice passes, by target. Empty if it never does.
+
+    The search is slow, so its answer is cached until the voice or mcu-gen's code changes.
+    """
+
+    def make(out: Path) -> Path:
+        out = out.with_suffix(".json")
+        out.write_text(json.dumps(_search_smallest(voice)), "utf-8")
+        return out
+
+    code = sorted(Path(__file__).parents[1].rglob("*.py"))
+    answer = cached_file(f"smallest flash of {voice.digest}", code, make)
+    sizes: dict[str, int] = json.loads(answer.read_bytes())
+    return sizes
+
+
+@one_blas_thread()
+def _search_smallest(voice: Voice) -> dict[str, int]:
     original = original_of(voice, None, check_sentences(voice.config, []))
     compressor = Compressor(Compiler(voice), original)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from threading import Event
 from typing import TYPE_CHECKING
 
-from mcu_gen.commands.script import Passage, Script
+from mcu_gen.commands.script import Passage, Script, checked_ids
 from mcu_gen.devices.sources import Sink, Source
 from mcu_gen.errors import McuGenError
 from mcu_gen.host_tools.protocol import Speak
@@ -32,18 +32,21 @@ class LiveSpeech:
         self._lull: float | None = None  # after which the unspoken text counts as complete
         self._in_line = False  # some of a line has come, and not its end
 
-    def speak(self, pieces: Iterator[Passage]) -> None:
-        """Return once `pieces` has ended, and all of it has been spoken."""
-        number = 0
+    def speak(self, pieces: Iterator[Passage | None]) -> None:
+        """Return once `pieces` has ended, and all of it has been spoken.
+
+        None, which a language model's client gives for a chunk with no text, is passed over.
+        """
+        numbered = enumerate(pieces, 1)
         while True:
             with self._finishing_after_lull():
-                piece = next(pieces, None)
-            if piece is None:
+                taken = next(numbered, None)
+            if taken is None:
                 break
-            number += 1
+            number, piece = taken
             if isinstance(piece, str):
                 self._take_text(piece)
-            elif len(piece):
+            elif piece is not None and len(checked_ids(piece)):
                 self._take_ids(piece, number)
         self._finish_line()
 

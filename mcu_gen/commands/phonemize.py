@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from mcu_gen.folder import MANIFEST, Build, open_build
-from mcu_gen.text.frontend import DEFAULT_GAP_MS, Frontend, Utterance
+from mcu_gen.options import DEFAULT_GAP_MS
+from mcu_gen.text.frontend import Frontend
+from mcu_gen.text.pieces import Utterance
 from mcu_gen.text.pronunciations import read_pronunciations
 from mcu_gen.voices import NAMES, voice_config
 

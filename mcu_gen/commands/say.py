@@ -1,6 +1,6 @@
 """`say`: speaks text or phoneme ids on the host, an emulator or a board."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +14,7 @@ from mcu_gen.devices.sources import BoardSource, HostSource, Sink, Source
 from mcu_gen.errors import McuGenError
 from mcu_gen.folder import Build, has_builds, open_build
 from mcu_gen.host_tools.board import Board
-from mcu_gen.options import Options
+from mcu_gen.options import DEFAULT_GAP_MS, Options
 from mcu_gen.outputs import WavFile, speaker, wav_on_stdout
 from mcu_gen.progress import progress
 from mcu_gen.signals import hang_up_deferred
@@ -35,7 +35,7 @@ class Spoken:
 
 
 def say(
-    speech: Passage | Iterable[Passage],
+    speech: Passage | Iterable[Passage] | Iterator[Passage | None],
     build: Build | str | Path | None = None,
     *,
     out: str | Path | None = None,
@@ -43,7 +43,9 @@ def say(
     port: str | None = None,
     emulate: bool = False,
     options: Options | None = None,
-    **reading: Any,
+    g2p: str | None = None,
+    pronunciations: Mapping[str, str] | str | Path | None = None,
+    gap_ms: int = DEFAULT_GAP_MS,
 ) -> Spoken:
     """Speak text, ids, or several of either.
 
@@ -51,7 +53,7 @@ def say(
     computed on the host, or by the firmware on `port` ("auto" finds it) or on an emulator. It goes
     to the WAV file `out` ("-" is stdout) and, with `play`, to the computer's speaker. With neither,
     a board plays it, and otherwise it goes to a new file, speech.wav if that name is free.
-    `reading` takes the keyword arguments of `phonemize`: `g2p`, `pronunciations` and `gap_ms`.
+    `g2p`, `pronunciations` and `gap_ms` are as for `phonemize`.
 
     An iterator is spoken as it comes. Its pieces of text join up, so they may be cut anywhere.
     However it ends, the file keeps what was spoken.
@@ -59,12 +61,13 @@ def say(
     if build is not None or not port or emulate or has_builds():
         build = open_build(build)
         require_speech(build)
+    reading = {"g2p": g2p, "pronunciations": pronunciations, "gap_ms": gap_ms}
     script = Script(build, options or Options(), reading)
     to_stdout = str(out) == "-"
     to_file = not to_stdout and (out is not None or not (play or port))
     is_live = isinstance(speech, Iterator)
     # Reading ahead reports bad text before a port is opened.
-    jobs = [] if is_live else script.whole(speech, must_fit_wav=to_file)
+    jobs = [] if isinstance(speech, Iterator) else script.whole(speech, must_fit_wav=to_file)
 
     with _Resources() as stack:
         source = _open_source(stack, build, port, emulate, is_live)

@@ -1,6 +1,6 @@
 """Turns what `say` is given into jobs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -33,7 +33,9 @@ class Script:
 
     def whole(self, speech: Passage | Iterable[Passage], must_fit_wav: bool) -> Iterable[Job]:
         """Return the jobs of speech that is all there. For a WAV file, it is all read first."""
-        passages: list[Any] = [speech] if isinstance(speech, str) else list(speech)
+        passages: list[Any] = [speech]
+        if isinstance(speech, Iterable) and not isinstance(speech, str):
+            passages = list(speech)
         if passages and isinstance(passages[0], Integral):
             passages = [passages]
         jobs = chain.from_iterable(self._jobs(passage, i > 0) for i, passage in enumerate(passages))
@@ -51,7 +53,7 @@ class Script:
 
     def _jobs(self, passage: Passage, follows: bool) -> Iterator[Job]:
         if not isinstance(passage, str):
-            yield Speak(passage, self.options)
+            yield Speak(checked_ids(passage), self.options)
             return
         if follows:
             yield from self._pause(self.frontend.gap_ms)
@@ -69,6 +71,16 @@ class Script:
         if self.build is None:
             raise McuGenError("Text needs the build that is on the board. Give --build DIR.")
         return frontend_for(self.build, **self.reading)
+
+
+def checked_ids(passage: Sequence[int]) -> Sequence[int]:
+    """Return a passage that is not text, unless it cannot be ids either."""
+    if not isinstance(passage, Sized):
+        raise McuGenError(
+            f"`say` takes text or lists of ids, not {type(passage).__name__}. Give a file's "
+            "contents, or an utterance's `ids`."
+        )
+    return passage
 
 
 def _fitting_wav(jobs: Iterable[Job], build: Build) -> list[Job]:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
+from typing import cast
 
 from mcu_gen.errors import McuGenError
 
@@ -18,11 +19,18 @@ _SAVE_TEXT = "Save it as plain text in UTF-8."
 _SAVE_TABLE = 'In a spreadsheet, save it as "CSV UTF-8"; in an editor, as UTF-8.'
 
 
+def stdin_bytes() -> io.BufferedReader:
+    """Return standard input, which a service may not have."""
+    if sys.stdin is None:
+        raise McuGenError("There is no stdin to read. Give the text in quotes, or name a file.")
+    return cast(io.BufferedReader, sys.stdin.buffer)
+
+
 def read_text(path: str | Path, limit: int = MAX_TEXT_BYTES, fix: str = _SAVE_TEXT) -> str:
     """Return the UTF-8 file at `path`, or standard input for "-", if it is within `limit` bytes."""
     try:
         if str(path) == "-":
-            data = sys.stdin.buffer.read(limit + 1)
+            data = stdin_bytes().read(limit + 1)
         else:
             with Path(path).open("rb") as file:
                 data = file.read(limit + 1)

@@ -11,7 +11,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import mcu_gen
 import synthetic
 from mcu_gen.graph import reference
+from mcu_gen.outputs import wav_on_stdout
 from mcu_gen.progress import waiting
+from mcu_gen.text import read_text
 from tools import cli
 
 
@@ -23,12 +25,41 @@ from tools import cli
         (["-3 degrees"], "after --"),
         (["- milk"], "after --"),
         (["Hello", "--fiel"], "--file"),
+        (["--text", "Hello"], "with no option before it"),
+        (["Hello", "--rate", "16000"], "an option of `mcu-gen build`"),
     ],
 )
 def test_a_slip_in_giving_text_names_its_fix(command, arguments, fix):
     result = cli(command, *arguments)
     assert result.exit_code == 2
     assert fix in result.stderr
+
+
+def test_a_slip_in_the_command_lists_the_commands():
+    assert "bench, build, doctor" in cli("biuld").stderr
+    assert cli("-h").stdout == cli("--help").stdout
+    assert "--gap" in cli("say", "-h").stdout
+
+
+def test_a_files_name_given_as_text_gets_a_warning(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert cli("phonemize", "notes.txt").stderr == ""
+    (tmp_path / "notes.txt").write_text("Hello.")
+    assert "put --file before it" in cli("phonemize", "notes.txt").stderr
+    assert cli("phonemize", "Far too long for a name. " * 20).exit_code == 0
+
+
+def test_a_dash_for_the_text_is_stdin():
+    assert cli("phonemize", "-", stdin="Hello").stdout == cli("phonemize", "Hello").stdout != ""
+
+
+def test_closed_streams_get_a_message(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    monkeypatch.setattr(sys, "stdout", None)
+    with pytest.raises(mcu_gen.McuGenError, match="no stdin"):
+        read_text("-")
+    with pytest.raises(mcu_gen.McuGenError, match="give --out WAV"):
+        wav_on_stdout(24000)
 
 
 def test_text_after_two_dashes_may_start_with_one():
@@ -41,7 +72,7 @@ def test_phonemize_takes_the_voice_that_say_would(family_build, tmp_path, monkey
     nano = cli("phonemize", "Hello").stdout
     shutil.copytree(build.path, "build/host")
     assert (
-        cli("phonemize", "Hello").stdout == cli("phonemize", "Hello", "--voice", build.path).stdout
+        cli("phonemize", "Hello").stdout == cli("phonemize", "Hello", "--build", build.path).stdout
     )
     assert cli("phonemize", "Hello").stdout not in ("", nano)
     assert cli("phonemize", "Hello", "--voice", "starter").stdout == nano

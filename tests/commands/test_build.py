@@ -9,11 +9,15 @@ import sys
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import mcu_gen
 import synthetic
+from mcu_gen.commands import reading
+from mcu_gen.commands.inspect import smallest_flash
+from mcu_gen.commands.quantities import parse_flash, parse_ram, parse_rate, parse_text_size
 from mcu_gen.compiler.model import Compiler
 from mcu_gen.verification import marks
 from tools import cli, contents
@@ -36,7 +40,12 @@ def test_build_then_verify_with_no_folder_named(tmp_path, monkeypatch):
     [
         (["--target", "esp8266"], "Choose one of: host, esp32"),
         (["--target", "host", "--ram", "lots"], "not a size"),
-        (["--target", "host", "--ram", "-5K"], "not a size"),
+        (["--target", "host", "--ram", "-5K"], "--ram '-5K' is not a size"),
+        (["--target", "host", "--flash", "256,000"], "--flash '256,000' is not a size"),
+        (["--target", "host", "--flash", "256"], "add a K"),
+        (["--target", "host", "--text", "Hello"], "use --phrases"),
+        (["--target", "host", "--rate", "16"], "--rate takes one of 8000"),
+        (["--target", "host", "--rate", "fast"], "--rate takes one of 8000"),
         (["--target", "host", "--ram", "8 KiB"], "The smallest that works is --ram"),
         (["--target", "host", "--prefix", "my-voice"], "cannot be a prefix"),
         (["--target", "host", "--prefix", "x*/"], "cannot be a prefix"),
@@ -52,6 +61,39 @@ def test_bad_options_get_one_message_and_write_nothing(tmp_path, arguments, mess
     assert isinstance(result.exception, SystemExit)
     assert message in result.stderr
     assert contents(tmp_path) == {}
+
+
+@pytest.mark.parametrize("written", [262144, "256K", "256 KiB", "256kb", "0.25M", "0x40000"])
+def test_a_size_may_be_written_in_several_ways(written):
+    assert parse_flash(written) == parse_ram(written) == parse_text_size(written) == 262144
+
+
+@pytest.mark.parametrize("written", [22050, "22050", "22050Hz", "22.05k", "22.05 kHz"])
+def test_a_rate_may_be_written_in_several_ways(written):
+    assert parse_rate(written, 24000) == 22050
+
+
+def test_a_text_slot_needs_only_the_smallest_reader_and_gets_what_fits(small_build, tmp_path):
+    (tmp_path / "hi.csv").write_text("name,text\nhi,Hello {text}.\n")
+    manifest = small_build("blackpill-f401cc", phrases=tmp_path / "hi.csv").manifest
+    assert manifest.compression is None
+    assert 64 * 1024 < manifest.text["flash_bytes"] < 242 * 1024
+
+
+def test_each_model_is_planned_once_for_each_size_of_text(tmp_path, monkeypatch):
+    choose = Mock(wraps=reading.choose_plan)
+    monkeypatch.setattr(reading, "choose_plan", choose)
+    mcu_gen.build("esp32", synthetic.nano_voice(1), tmp_path)
+    planned = [(id(model), extras) for model, _, _, extras in (c.args for c in choose.mock_calls)]
+    assert len(planned) == len(set(planned)) == 3
+
+
+def test_the_smallest_flash_is_searched_for_once_for_each_voice(tmp_path, monkeypatch):
+    search = Mock(side_effect=[{"pico": 1}, {"pico": 2}])
+    monkeypatch.setattr("mcu_gen.commands.inspect._search_smallest", search)
+    monkeypatch.setattr("mcu_gen.toolchains.libraries.cache_folder", lambda: tmp_path)
+    found = [smallest_flash(synthetic.nano_voice(seed))["pico"] for seed in (1, 2, 1)]
+    assert found == [1, 2, 1]
 
 
 def test_a_voice_that_does_not_fit_is_refused_with_the_shortfall(tmp_path):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+import json
 import os
 import select
 import signal
@@ -13,6 +14,7 @@ import time
 import tracemalloc
 import types
 from contextlib import nullcontext, suppress
+from pathlib import Path
 from unittest.mock import Mock
 
 import numpy as np
@@ -23,6 +25,7 @@ from numpy.testing import assert_array_equal
 import mcu_gen
 from link_rig import OTHER, SHORT, read_wav, sounding
 from mcu_gen import outputs
+from mcu_gen.cli.phonemize import command as phonemize_command
 from mcu_gen.commands import live
 from mcu_gen.commands.say import say
 from mcu_gen.devices import sources
@@ -64,7 +67,7 @@ def test_text_from_anywhere_gives_the_same_wav(rig, empty_folder, source):
 
 
 def test_ids_and_options_reach_the_engine(rig):
-    options = ["--speed", "150", "--volume", "50", "--seed", "9"]
+    options = ["--speed", "150", "--volume", "50%", "--seed", "9"]
     expected = [rig.engine.speak(ids, Options(150, 50, 9)) for ids in (SHORT, OTHER)]
     lines = "1 22 42 2\n\n1 30 15 44 20 2\n"
     for ids in (lines, "-"):
@@ -323,6 +326,23 @@ def test_text_cut_anywhere_sounds_the_same(small_build):
         assert_array_equal(read_wav(say(pieces, small_build(), out="cut.wav").path), whole)
 
 
+def test_a_chunk_with_no_text_does_not_end_the_stream(rig):
+    chunks = iter([None, "Hello there. Good", None, " night.", None])
+    assert_array_equal(read_wav(say(chunks, rig.build).path), expected_text(rig))
+
+
+@pytest.mark.parametrize("speech", [Path("notes.txt"), ["Hi.", None], iter(SHORT)])
+def test_what_is_neither_text_nor_ids_is_named(rig, empty_folder, speech):
+    with pytest.raises(McuGenError, match="text or lists of ids, not"):
+        say(speech, rig.build)
+    assert not any(empty_folder.iterdir())
+
+
+def test_a_misspelled_keyword_is_not_ignored(rig):
+    with pytest.raises(TypeError, match="speed"):
+        say(SHORT, rig.build, speed=120)
+
+
 @pytest.mark.parametrize(
     ("pieces", "lull"),
     [
@@ -366,3 +386,18 @@ def test_phonemize_reads_a_pipe_as_it_comes():
         assert tuple(map(int, process.stdout.readline().split())) == HELLO
         rest = process.communicate("°C.".encode()[1:])[0]
     assert tuple(map(int, rest.split())) == mcu_gen.phonemize("It is 3°C.", "starter")[0].ids
+
+
+def test_phonemize_gives_each_json_row_as_it_comes(monkeypatch, capsys):
+    printed = []
+
+    def lines():
+        yield "Hello, world!\n"
+        printed.append(capsys.readouterr().out)
+        yield "Bye.\n"
+
+    monkeypatch.setattr("mcu_gen.cli._stdin.stdin_text", lines)
+    phonemize_command.main(["--voice", "starter", "--json"], standalone_mode=False)
+    assert "Hello, world!" in printed[0]
+    rows = json.loads(printed[0] + capsys.readouterr().out)
+    assert [row["text"] for row in rows] == ["Hello, world!", "", "Bye."]
