@@ -135,7 +135,9 @@ def build(
 
 def _most_accurate(request: _Request) -> tuple[_Attempt, str]:
     """Return the first rung that meets the marks, or else the best and what ended the climb."""
-    ladder = Ladder(request.voice, request.rate, request.target, request.flash)
+    least = request.reading.least
+    text_bytes = least.reader_bytes if least.record else 0
+    ladder = Ladder(request.voice, request.rate, request.target, request.flash, text_bytes)
 
     # Text beyond the least only fills what a model leaves free, so it decides nothing here.
     def fit_least(model: Model) -> Fitted:
