@@ -54,7 +54,7 @@ class Pronunciations:
                 self.words[mask], self.phonemes[mask] = word, _checked(word, said[1:-1], alphabet)
                 as_given[word] = f" {mask}"
             else:
-                as_given[word] = spell_out(said)
+                as_given[word] = _respelled(word, said, spell_out)
             if len(as_given[word].encode()) > _MOST_SPOKEN_BYTES:
                 raise McuGenError(f"The pronunciation of {word!r} is too long to say. Shorten it.")
         # Spoken text, by each form in which the reader may meet the word.
@@ -83,6 +83,18 @@ def _forms(word: str) -> Iterator[str]:
             cases.add(cased.encode().lower().decode())
     for form in cases:
         yield from (form.replace("’", "'"), form.replace("'", "’"))
+
+
+def _respelled(word: str, said: str, spell_out: Callable[[str], str]) -> str:
+    """The reader skips what it cannot say, which here would drop the word from every text."""
+    for part in said.split():
+        is_foreign = not part.isascii() and any(map(str.isalpha, part))
+        if is_foreign and not any(map(str.isalnum, spell_out(part))):
+            raise McuGenError(
+                f"The pronunciation of {word!r} has {part!r}, which this voice cannot say. "
+                "Respell it in the voice's language, or give IPA between slashes."
+            )
+    return spell_out(said)
 
 
 def _checked(word: str, written: str, alphabet: Alphabet) -> str:
