@@ -9,9 +9,10 @@ tts_t *tts_init(void *arena, size_t bytes) {
     if (!arena || bytes < TTS_ARENA_BYTES) {
         return NULL;
     }
-    memset(arena, 0, TTS_ARENA_BYTES);
     tts_t *engine = (void *)((uint8_t *)arena + (0 - (uintptr_t)arena) % TTS_ALIGNMENT);
-    engine->fallback = !tts_self_test();
+    const bool passed = tts_self_test(engine);
+    memset(arena, 0, TTS_ARENA_BYTES);
+    engine->fallback = !passed;
     return engine;
 }
 

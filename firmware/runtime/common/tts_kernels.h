@@ -46,12 +46,13 @@ typedef struct {
     uint64_t squares;
 } tts_moments_t;
 
-/* A core that tests its product on the chip names the kernels that it can fall back to. */
+/* A core that tests its product on the chip names the kernels that it can fall back to. The test
+ * overwrites up to 512 bytes of `scratch`, which is aligned. */
 #ifdef TTS_FALLBACK_KERNELS
-bool tts_self_test(void);
+bool tts_self_test(void *scratch);
 #else
 #define TTS_FALLBACK_KERNELS TTS_KERNELS
-#define tts_self_test() true
+#define tts_self_test(scratch) true
 #endif
 
 /* Runs once for a block of columns, before each block of rows is multiplied with it. A core that

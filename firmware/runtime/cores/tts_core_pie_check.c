@@ -29,14 +29,20 @@ static int32_t tts_plain_sum(const tts_product_t *product, int32_t row, int32_t 
     return sum;
 }
 
-static bool tts_product_agrees(bool wide, int32_t runs) {
-    int16_t work[TTS_TILE_ROWS * TTS_DEPTH] TTS_ALIGNED;
+/* On the stack, these would make tts_init the deepest of all calls. */
+typedef struct {
+    int16_t work[TTS_TILE_ROWS * TTS_DEPTH];
     int32_t sums[(TTS_COLUMNS - 1) * TTS_BLOCK_ROWS + TTS_TILE_ROWS];
+} tts_scratch_t;
+typedef char tts_scratch_fits_the_arena[sizeof(tts_scratch_t) + 16 <= TTS_ARENA_BYTES ? 1 : -1];
+
+static bool tts_product_agrees(tts_scratch_t *scratch, bool wide, int32_t runs) {
+    int32_t *sums = scratch->sums;
     const tts_product_t product = {
         .weights = tts_test_values,
         .input = tts_test_values,
         .sums = sums,
-        .work = work,
+        .work = scratch->work,
         .rows = TTS_TILE_ROWS,
         .columns = TTS_COLUMNS,
         .stride = 24,
@@ -56,8 +62,8 @@ static bool tts_product_agrees(bool wide, int32_t runs) {
     return true;
 }
 
-bool tts_self_test(void) {
-    return tts_product_agrees(false, 1) && tts_product_agrees(true, 2);
+bool tts_self_test(void *scratch) {
+    return tts_product_agrees(scratch, false, 1) && tts_product_agrees(scratch, true, 2);
 }
 
 #endif

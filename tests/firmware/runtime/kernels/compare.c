@@ -259,7 +259,7 @@ int main(void) {
     __asm__ volatile("mov r9, %0" ::"r"(offset_table_address()));
 #endif
     machine_init();
-    print(tts_self_test() ? TTS_KERNELS : "self-test");
+    print(tts_self_test(work) ? TTS_KERNELS : "self-test");
 #ifndef ONLY_SYNTHESIS
     check("multiply", multiply);
     check("rescale", rescale);
