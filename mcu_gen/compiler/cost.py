@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mcu_gen.compiler.model import Model
 from mcu_gen.compiler.packing import Constants, pack_constants
-from mcu_gen.compiler.schedule import NO_EXTRAS, Extras, Passes, Plan, Step, make_plan
+from mcu_gen.compiler.schedule import NO_EXTRAS, Extras, Passes, Plan, Step, lay_out, make_plan
 from mcu_gen.errors import McuGenError
 from mcu_gen.graph.ops import FFT_SIZE
 from mcu_gen.manifest import Estimates
@@ -95,29 +95,35 @@ def choose_plan(
 
     If the target itself is too small, that is the smallest plan, and its cost has a shortfall.
     """
+    drafts = [
+        make_plan(model.graph, model.stages, target.core.kernels, Passes(frames, wave), extras)
+        for frames in _FRAMES_A_PASS
+        for wave in _WAVE_FRAMES_A_PASS
+        if frames % wave == 0
+    ]
+    constants = pack_constants(drafts[0])
 
-    def plan(passes: Passes) -> Plan:
-        return make_plan(model.graph, model.stages, target.core.kernels, passes, extras)
-
-    plans = [plan(Passes(f, w)) for f in _FRAMES_A_PASS for w in _WAVE_FRAMES_A_PASS if f % w == 0]
-    constants = pack_constants(plans[0])
-    smallest = min(map(_ram_bytes, plans))
-    if ram is not None and ram < smallest:
-        raise McuGenError(
-            f"This voice cannot run in {ram:,} bytes of RAM on {target.name}: "
-            f"{smallest - ram:,} short. The smallest that works is --ram {smallest}."
-        )
-    if ram is None:
-        usual = _USUAL_WITH_SYNTHESIS if model.graph.synthesis else _USUAL_WITHOUT
-        ram = _ram_bytes(plan(usual))
-    room = max(min(ram, target.ram_bytes or ram), smallest)
-    costs = ((plan, _cost(model, plan, constants, target)) for plan in plans)
-    best, cost = min(
-        ((plan, cost) for plan, cost in costs if cost.ram_bytes <= room),
+    def slowness(draft: Plan) -> float:
+        cost = _cost(model, draft, constants, target)
         # A byte from flash takes about as long as four instructions.
-        key=lambda pair: pair[1].instructions + 4 * (pair[1].bytes_read + pair[1].bytes_refetched),
-    )
-    return best, constants, cost
+        return cost.instructions + 4 * (cost.bytes_read + cost.bytes_refetched)
+
+    usual = _USUAL_WITH_SYNTHESIS if model.graph.synthesis else _USUAL_WITHOUT
+    room = _ram_bytes(lay_out(next(d for d in drafts if d.passes == usual))) if ram is None else ram
+    # Laying out an arena is slow, so that is done only until one fits.
+    too_large = []
+    for plan in map(lay_out, sorted(drafts, key=slowness)):
+        if _ram_bytes(plan) <= min(room, target.ram_bytes or room):
+            break
+        too_large.append(plan)
+    else:
+        plan = min(too_large, key=_ram_bytes)
+        if (smallest := _ram_bytes(plan)) > room:
+            raise McuGenError(
+                f"This voice cannot run in {room:,} bytes of RAM on {target.name}: "
+                f"{smallest - room:,} short. The smallest that works is --ram {smallest}."
+            )
+    return plan, constants, _cost(model, plan, constants, target)
 
 
 def step_instructions(model: Model, plan: Plan, step: Step) -> float:

@@ -109,7 +109,7 @@ class Plan:
     steps: list[Step]
     fixed: dict[str, Buffer]  # those of the runtime's own code, by their names in the C
     buffers: list[Buffer]
-    arena_bytes: int
+    arena_bytes: int  # 0 in a draft
 
     @cached_property
     def unpacked_weights(self) -> int:
@@ -141,7 +141,7 @@ def make_plan(
     passes: Passes,
     extras: Extras = NO_EXTRAS,
 ) -> Plan:
-    """Schedule the layers and lay out their arena."""
+    """Schedule the layers and size their buffers. The plan is a draft until it is laid out."""
     by_op: dict[Op, Step] = {}
     for stage, layers in stages.items():
         for layer in layers:
@@ -161,12 +161,12 @@ def make_plan(
     buffers = list(
         dict.fromkeys([*fixed.values(), *(b for s in steps for b in s.buffers.values())])
     )
-    size = _lay_out(plan, buffers, start)
-    return replace(plan, buffers=buffers, arena_bytes=size + ALIGNMENT - 1)
+    return replace(plan, buffers=buffers)
 
 
-def _lay_out(plan: Plan, buffers: list[Buffer], start: int) -> int:
-    """Give the buffers their offsets, the best of three ways. Returns the bytes that they need."""
+def lay_out(plan: Plan) -> Plan:
+    """Give a draft's buffers their offsets, the best of three ways."""
+    buffers, start = plan.buffers, sum(step.stage == "duration" for step in plan.steps)
     # Those that last go at the bottom, and the state at offset 0.
     end, state = len(plan.steps), plan.fixed["state"]
     lasting = [b for b in buffers if b is not state and b.first <= start and b.last == end]
@@ -186,7 +186,7 @@ def _lay_out(plan: Plan, buffers: list[Buffer], start: int) -> int:
     size, offsets = min(layouts)
     for buffer, offset in zip(buffers, offsets, strict=True):
         buffer.offset = offset
-    return size
+    return replace(plan, arena_bytes=size + ALIGNMENT - 1)
 
 
 def _fixed_buffers(

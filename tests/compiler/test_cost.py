@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from mcu_gen.compiler.cost import Cost, choose_plan, manifest_load
+from mcu_gen.errors import McuGenError
 from mcu_gen.targets import find_target
 from runtime_rig import sketch
 
@@ -48,3 +49,13 @@ def test_weights_that_a_pass_reads_twice_come_from_the_cache():
 def test_twenty_kilobytes_hold_two_spectra(target):
     """With one, a pass over the largest layers serves a single frame."""
     assert choose_plan(sketch("starter"), find_target(target), 20 * 1024)[0].passes.wave == 2
+
+
+@pytest.mark.parametrize("family", ["nano", "piperlite", "vocos"])
+def test_a_refusal_names_the_least_ram_that_any_plan_takes(family):
+    model, target = sketch(family), find_target("cortex-m4")
+    # A target that is too small gets the smallest plan.
+    least = choose_plan(model, replace(target, ram_bytes=1), None)[2].ram_bytes
+    assert choose_plan(model, target, least)[2].ram_bytes == least
+    with pytest.raises(McuGenError, match=f": 1 short. .* --ram {least}\\."):
+        choose_plan(model, target, least - 1)

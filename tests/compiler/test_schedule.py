@@ -1,25 +1,33 @@
 """Schedules, for every core's layout and any size of pass."""
 
 from dataclasses import replace
+from functools import cache
 from itertools import combinations
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcu_gen.compiler.arena import ALIGNMENT, round_up
-from mcu_gen.compiler.schedule import Extras, Passes, make_plan
+from mcu_gen.compiler.bit_packing import GROUP
+from mcu_gen.compiler.cost import STACK_BYTES
+from mcu_gen.compiler.model import Compiler
+from mcu_gen.compiler.schedule import Extras, Passes, lay_out, make_plan
 from mcu_gen.targets import kernels
+from mcu_gen.voices import load_voice
 from runtime_rig import sketch
 
 KERNELS = [value for value in vars(kernels).values() if isinstance(value, kernels.Kernels)]
 FAMILIES = ["nano", "piperlite", "vocos"]
 VECTOR_BYTES = 16
+READER_STACK_BYTES = 640
 
 
 def plan_of(family, core, frames, wave, extras=Extras()):  # noqa: B008
     model = sketch(family)
-    return make_plan(model.graph, model.stages, core, Passes(frames, min(wave, frames)), extras)
+    passes = Passes(frames, min(wave, frames))
+    return lay_out(make_plan(model.graph, model.stages, core, passes, extras))
 
 
 # The arguments of plan_of. A plan itself would take for ever to print.
@@ -128,6 +136,40 @@ def test_a_kernel_that_reads_past_its_input_stays_in_the_arena():
             assert end <= plan.arena_bytes - (ALIGNMENT - 1)
             beyond_every_buffer += end > max(buffer.end for buffer in plan.buffers)
     assert beyond_every_buffer
+
+
+@pytest.mark.parametrize(("frames", "columns"), [(1, 2), (3, 4), (8, 8), (12, 14), (32, 18)])
+def test_the_dsp_workspace_holds_the_padded_columns_and_any_kept_weights(frames, columns):
+    steps = [
+        step for step in plan_of("nano", kernels.DSP, frames, 1).steps if step.stage == "frame"
+    ]
+    narrow = [step for step in steps if step.layer.kind == "dense" and not step.layer.wide]
+    assert {step.buffers["work"].size / (2 * step.run_length) for step in narrow} == {columns}
+
+
+@cache
+def half_rate_sketch():
+    return Compiler(load_voice("starter"), 12000).sketch()
+
+
+def packed_plan(core, frames):
+    model = half_rate_sketch()
+    stages = {
+        name: [replace(layer, packed_bits=(4,) * (layer.kind == "dense")) for layer in layers]
+        for name, layers in model.stages.items()
+    }
+    return lay_out(make_plan(model.graph, stages, core, Passes(frames, 2), Extras(12000, 40, 2048)))
+
+
+@pytest.mark.parametrize("frames", [2, 16])
+def test_unpacked_rows_have_room_for_whole_groups_and_a_load_ahead(frames):
+    plan = packed_plan(kernels.DSP, frames)
+    written = round_up(GROUP - 1 + plan.unpacked_weights, GROUP)
+    assert plan.fixed["unpacked"].size >= written + VECTOR_BYTES
+
+
+def test_a_compressed_voice_that_reads_text_runs_in_16_kilobytes():
+    assert packed_plan(kernels.DSP, 2).arena_bytes + STACK_BYTES + READER_STACK_BYTES <= 16_000
 
 
 def test_a_readers_workspace_takes_the_bytes_of_the_layers():

@@ -67,8 +67,6 @@ def test_the_smallest_ram_that_a_refusal_names_works(family_build, family):
     with pytest.raises(mcu_gen.McuGenError, match=r"--ram \d+") as refusal:
         family_build(family, ram=1000)
     smallest = int(str(refusal.value).split()[-1].rstrip("."))
-    with pytest.raises(mcu_gen.McuGenError, match=": 1 short"):
-        family_build(family, ram=smallest - 1)
     build = family_build(family, ram=smallest)
     assert build.manifest.checksums == family_build(family).manifest.checksums
 
