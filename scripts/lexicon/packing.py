@@ -17,7 +17,7 @@ from words import Misaki, Word
 from mcu_gen.text.lexicon.sounds import to_sounds
 
 _REPAIR_CHECK_BITS = (10, 13, 16, 22)  # of the corrections after the first level
-_SEEDS = 256
+_SEEDS, _FITTING_TRIES = 256, 8
 _NO_ENTRIES = hashed_table([], [], 1, 0)
 # Beside a listed word's fault, what a fault costs in a word that is too rare to list.
 _LEAST_WEIGHT = 0.03
@@ -27,7 +27,7 @@ _LEAST_WEIGHT = 0.03
 class Plan:
     """How the tables of one size spend their bytes."""
 
-    kibibytes: int
+    kibibytes: float
     focus: int  # about how many words they will list
     price: float  # the faults that a byte of tree must save
     heteronyms: int
@@ -120,16 +120,19 @@ class Packer:
 
     def fit(self) -> tuple[int, Layout]:
         """Return about the most words that fit the plan's size, and their tables."""
-        size, fixed, count = 1024 * self._plan.kibibytes, len(bytes(self._empty)), self._plan.focus
-        best = None
-        for _ in range(8):
+        size, count = 1024 * self._plan.kibibytes, self._plan.focus
+        best, (last_count, last_taken) = None, (0, len(bytes(self._empty)))
+        for _ in range(_FITTING_TRIES):
             layout = self.listing(count)
             taken = len(bytes(layout))
             if taken <= size and (not best or count > best[0]):
                 best = count, layout
             if taken <= size and (taken > 0.994 * size or count == len(self._words)):
                 break
-            count = min(int(count * (0.997 * size - fixed) / (taken - fixed)), len(self._words))
+            # Rarer words cost more, so the rate is that between the last two tries.
+            words_per_byte = (count - last_count) / (taken - last_taken)
+            last_count, last_taken = count, taken
+            count = min(count + int(words_per_byte * (0.997 * size - taken)), len(self._words))
         assert best
         return best
 
