@@ -9,6 +9,7 @@ from mcu_gen.graph import accuracy, reference
 from mcu_gen.graph.families import build_graph
 from mcu_gen.graph.reference import Stimulus
 from mcu_gen.text import Frontend
+from short_corpus import shorten_corpus
 from tools import PIPER_VOICES, ROOT
 
 STARTER = ROOT / "voices" / "starter"
@@ -69,7 +70,7 @@ def test_starter_with_options(starter_build, speed, volume, seed):
     ],
 )
 def test_other_voices_on_the_grid(tmp_path, config):
-    build = mcu_gen.build("host", synthetic.nano_voice(7, **config), tmp_path)
+    build = mcu_gen.build("host", synthetic.nano_voice(7, **config), tmp_path, text="none")
     frame, wholes, differing = measure(build, SENTENCES[:20])
     assert frame >= 42
     assert np.median(wholes) >= 30
@@ -80,7 +81,7 @@ def test_other_voices_on_the_grid(tmp_path, config):
 def test_weights_that_were_never_rounded(tmp_path, name):
     starter = name == "starter"
     voice = STARTER / "float" if starter else synthetic.nano_voice(8, False, **HEART_WIDTHS)
-    build = mcu_gen.build("host", voice, tmp_path)
+    build = mcu_gen.build("host", voice, tmp_path, text="none")
     frame, wholes, differing = measure(build, SENTENCES if starter else SENTENCES[:12])
     assert frame >= 33
     assert np.median(wholes) >= 25
@@ -99,7 +100,8 @@ def test_real_piperlite_voices(piper_build, name):
     print(build.manifest.accuracy, build.manifest.arena_bytes, build.manifest.weight_bytes)
 
 
-def test_piperlite_with_an_adapter(tmp_path):
+def test_piperlite_with_an_adapter(tmp_path, monkeypatch):
+    shorten_corpus(monkeypatch)
     voice = synthetic.piperlite_voice(9, acoustic={"adapter": synthetic.ADAPTER})
-    _, wholes, _ = measure(mcu_gen.build("host", voice, tmp_path), SENTENCES[:3])
+    _, wholes, _ = measure(mcu_gen.build("host", voice, tmp_path, text="none"), SENTENCES[:3])
     assert min(wholes) >= 30

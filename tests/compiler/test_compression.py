@@ -11,10 +11,10 @@ from numpy.testing import assert_allclose
 import awkward
 import mcu_gen
 import synthetic
-from mcu_gen.compiler import sentences
+from mcu_gen.compiler.adapting import FINE
 from mcu_gen.compiler.bit_packing import BAND_ROWS, PACKED_BITS, pack_bits
 from mcu_gen.compiler.compressed_weights import FILE, store_weights, with_stored_weights
-from mcu_gen.compiler.compression import original_of
+from mcu_gen.compiler.compression import Compressor, original_of
 from mcu_gen.compiler.difference import missed_marks
 from mcu_gen.compiler.mel_error import mel_errors, mel_powers, mel_probe
 from mcu_gen.compiler.model import Compiler
@@ -28,7 +28,15 @@ from mcu_gen.resources import FIRMWARE
 from mcu_gen.toolchains import programs
 from mcu_gen.verification.host import check_sentences
 from mcu_gen.verification.page import write_page
+from short_corpus import shorten_corpus
 from tools import HELLO
+
+TINY = {
+    "dim": 14,
+    "blocks": 1,
+    "duration": {"depth": 1},
+    "acoustic": {"token_depth": 1, "depth": 1},
+}
 
 
 @pytest.fixture(scope="module")
@@ -86,17 +94,41 @@ def test_a_voice_that_fits_stays_exact(small_build):
 
 
 def test_the_smallest_size_builds_and_a_refusal_names_it(tmp_path, monkeypatch):
-    few = {"en": sentences.CALIBRATION["en"][:8]}  # for speed
-    monkeypatch.setattr(sentences, "CALIBRATION", few)
-    front = {"duration": {"depth": 1}, "acoustic": {"token_depth": 1, "depth": 1}}
-    voice = synthetic.nano_voice(1, blocks=1, **front)
+    shorten_corpus(monkeypatch)
+    voice = synthetic.nano_voice(1, **TINY)
     smallest = mcu_gen.inspect(voice, smallest=True).smallest_flash["esp32"]
-    with pytest.raises(mcu_gen.McuGenError, match=f"short. The smallest .* --flash {smallest}\\."):
+    advice = f"short. The smallest that passes is --flash {smallest}. A lower --rate takes less.$"
+    with pytest.raises(mcu_gen.McuGenError, match=advice):
         mcu_gen.build("esp32", voice, tmp_path, flash="30K")
     build = mcu_gen.build("esp32", voice, tmp_path, flash=smallest)
     assert build.manifest.estimates["flash_bytes"] == smallest
     assert build.manifest.compression["bits_a_weight"] < 6
     assert mcu_gen.verify(build, emulate=True).passed
+
+
+def test_a_compressed_voice_starts_with_shared_tables_and_then_gets_finer_ones(monkeypatch):
+    shorten_corpus(monkeypatch)
+    voice = synthetic.nano_voice(1, **TINY)
+    compiler = Compiler(voice)
+    compiler.adapted = replace(compiler.adapted, precision=FINE)
+    compressor = Compressor(compiler, original_of(voice, None, check_sentences(voice.config, [])))
+    models = compressor.models(size_of=lambda _: 0, limit=1)
+    assert ["biases are int32" in str(m.adaptations) for m in models] == [False, False, True]
+
+
+def test_a_refitted_layer_keeps_its_bits_however_coarse_its_multipliers(monkeypatch):
+    shorten_corpus(monkeypatch)
+    voice, name = synthetic.nano_voice(3, **TINY), "decoder.blocks.0.pwconv1"
+    voice.tensors[f"{name}.weight"][0] *= 2**12
+    voice.tensors[f"{name}.bias"][0] = -1e6
+    compiler = Compiler(voice)
+    adapted = compiler.adapted
+    bits = {op: 8 for op in adapted.graph if isinstance(op, Dense)}
+    model = compiler.model(
+        adapted, refit(adapted.graph, adapted.formats, bits, compiler.stimuli, {})
+    )
+    assert model.widened == []
+    assert f"{name}: coarse constants" in str(model.adaptations)
 
 
 @pytest.mark.parametrize(
