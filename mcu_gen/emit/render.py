@@ -1,6 +1,7 @@
 """Copies handwritten sources and renders templates, under the build's prefix."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,12 @@ def copy_sources(paths: list[Path], folder: str, prefix: str) -> Files:
 
 def render(template: str, prefix: str, /, **context: Any) -> bytes:
     """Render `templates/<template>.j2`. The prefix goes in first, so values stay as they are."""
-    environment = jinja2.Environment(
+    return _environment(prefix).get_template(f"{template}.j2").render(context).encode()
+
+
+@cache
+def _environment(prefix: str) -> jinja2.Environment:
+    return jinja2.Environment(
         loader=jinja2.FunctionLoader(
             lambda name: with_prefix((TEMPLATES / name).read_text("utf-8"), prefix)
         ),
@@ -37,4 +43,3 @@ def render(template: str, prefix: str, /, **context: Any) -> bytes:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return environment.get_template(f"{template}.j2").render(context).encode()
