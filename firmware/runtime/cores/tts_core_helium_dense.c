@@ -4,7 +4,7 @@
 #ifdef TTS_CORE_HELIUM
 
 #define TTS_UNROLL 8
-#define TTS_STEP_BYTES (14 * 4) /* of code */
+#define TTS_STEP_CODE_BYTES (14 * 4)
 /* Weights are read again for each pair of columns, so they go in portions that stay cached. */
 #define TTS_CACHED_BYTES 8192
 
@@ -135,7 +135,7 @@ __attribute__((noinline)) void tts_multiply(const tts_product_t *product) {
     portion.pair_bytes = 4 * stride;
     portion.pairs = (product->columns + 1) >> 1;
     portion.skipped_bytes =
-        TTS_STEP_BYTES * (later_steps ? -later_steps & (TTS_UNROLL - 1) : TTS_UNROLL);
+        TTS_STEP_CODE_BYTES * (later_steps ? -later_steps & (TTS_UNROLL - 1) : TTS_UNROLL);
     for (int32_t row = 0; row < product->rows; row += most_rows) {
         const int32_t rows = tts_min(product->rows - row, most_rows);
         const bool wide = product->wide;

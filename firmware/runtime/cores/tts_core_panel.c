@@ -30,7 +30,7 @@ void tts_multiply(const tts_product_t *product) {
     int32_t *words = product->work;
     tts_panel_t panel;
     panel.words = words;
-    panel.code_skipped = skipped * TTS_STEP_BYTES;
+    panel.code_skipped = skipped * TTS_PANEL_STEP_BYTES;
     panel.weights_skipped = skipped * TTS_TILE_ROWS * (wide ? 2 : 1);
     for (int32_t column = 0; column < product->columns; column += 4) {
         panel.starts[0] = panel.starts[1] = panel.starts[2] = panel.starts[3] = 0;

@@ -6,9 +6,9 @@
 #define TTS_TUNED_PREPARE
 #define TTS_TUNED_MULTIPLY
 
-/* A core unrolls TTS_PANEL_STEPS steps of depth, each TTS_STEP_BYTES of code. Each tile enters that
- * loop part way through, so that any depth ends with it. The assembly loads the members in this
- * order. */
+/* A core unrolls TTS_PANEL_STEPS steps of depth, each TTS_PANEL_STEP_BYTES of code. Each tile
+ * enters that loop part way through, so that any depth ends with it. The assembly loads the members
+ * in this order. */
 typedef struct {
     const int32_t *words; /* [depth][4] */
     int32_t code_skipped; /* bytes */

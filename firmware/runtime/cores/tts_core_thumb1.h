@@ -16,7 +16,7 @@
 #define TTS_TUNED_JOIN_BINS
 #endif
 #define TTS_PANEL_STEPS 32
-#define TTS_STEP_BYTES 20
+#define TTS_PANEL_STEP_BYTES 20
 #include "tts_core_arm.h"
 #ifndef TTS_KEEP_R9
 #define TTS_TUNED_RADIX4_PASS

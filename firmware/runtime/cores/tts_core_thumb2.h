@@ -16,9 +16,9 @@
 #include "tts_core_arm.h"
 #ifndef TTS_KEEP_R9
 #define TTS_TUNED_RADIX4_PASS
-#define TTS_STEP_BYTES 44
+#define TTS_PANEL_STEP_BYTES 44
 #else
-#define TTS_STEP_BYTES 48
+#define TTS_PANEL_STEP_BYTES 48
 #endif
 #include "tts_core_panel.h"
 
