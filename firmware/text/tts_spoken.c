@@ -225,7 +225,8 @@ static bool tts_match_list(tts_matcher_t *m, const uint8_t *entry) {
     return value;
 }
 
-/* Reads up to `most` symbols that lie in `ranges`, and returns their count. */
+/* Reads up to `most` symbols that lie in `ranges`, and returns their count. Ranges rise, and each
+ * is a lone symbol, or its last and then its first. */
 static unsigned tts_match_run(tts_matcher_t *m, const uint8_t *ranges, const uint8_t *end,
                               unsigned most) {
     unsigned count = 0;
@@ -233,10 +234,11 @@ static unsigned tts_match_run(tts_matcher_t *m, const uint8_t *ranges, const uin
         int at = m->at;
         unsigned symbol = tts_take(m);
         const uint8_t *range = ranges;
-        while (range < end && symbol > range[1]) {
-            range += 2;
+        while (range < end && symbol > *range) {
+            range++;
         }
-        if (range == end || symbol < range[0]) {
+        /* After a lone symbol comes a greater one, which `symbol` cannot reach. */
+        if (range == end || (symbol < range[0] && (range + 1 == end || symbol < range[1]))) {
             m->at = at;
             break;
         }

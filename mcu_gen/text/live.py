@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from mcu_gen.text import markup
-from mcu_gen.text.pieces import NOTHING_TO_SAY, Utterance, Warn
+from mcu_gen.text.pieces import NOT_YET, NOTHING_TO_SAY, Utterance, Warn
 
 if TYPE_CHECKING:
     from mcu_gen.text.frontend import Frontend
@@ -89,15 +89,18 @@ class Live:
 
         plain = self._frontend.characters(markup.without_markup(text, report, self._starts_line))
         self._starts_line = False
-        plain = plain if self._opening else plain.lstrip().removeprefix("\ufeff")
+        if not self._opening:
+            plain = plain.lstrip().removeprefix("\ufeff")
+            # As in a whole text, only on the first line may "- 4 degrees" have a sign.
+            plain = re.sub(r"^- (?=\d)", "• ", plain) if self._has_spoken else plain
         self._opening = (self._opening + plain[:40])[:40]
         self._plain += plain.encode(errors="surrogatepass")
 
     def _read(self, is_complete: bool) -> list[Utterance]:
         frontend, utterances, at = self._frontend, [], 0
         while True:
-            stretch = frontend.source.read(self._plain, at, self._gap_ms)
-            if not (stretch.is_certain or is_complete):
+            stretch = frontend.source.read(self._plain, at, self._gap_ms, not is_complete)
+            if stretch is NOT_YET:
                 break
             for warning in stretch.warnings:
                 self._report(warning)

@@ -6,6 +6,7 @@ Plain text comes through unchanged, so that a board reads it as the host does.
 import html
 import re
 from collections.abc import Callable
+from functools import cache
 
 from mcu_gen.errors import McuGenError
 
@@ -15,13 +16,16 @@ _LONGEST_TAG = 2000
 _LONGEST_CLOSER = 16
 _MOST_RETREATS = 4  # from unfinished markup to the space before it, which may be in more
 _LONGEST_SPAN = 200  # of a link's words, or of the words within <sub> or <say-as>
-_HIDDEN = "think|thinking|reasoning|script|style|head"
+_THOUGHTS = ("think", "thinking", "reasoning")
+_HIDDEN = "|".join([*_THOUGHTS, "script", "style", "head"])
 _PARAGRAPHS = "p|div|h[1-6]|[uod]l|table|blockquote|pre|section|article|header|footer|hr|title"
 _LINES = "br|li|tr|d[dt]|caption|figcaption|summary|option"
 _INLINE = """[abiqsuw]|em|strong|span|code|kbd|samp|tt|var|su[bp]|small|big|mark|ins|del|cite|abbr|
 font|center|label|time|wbr|html|body|main|nav|details|figure|t(?:head|body|foot)|speak|emphasis|
 prosody|voice|lang|say-as|phoneme|audio|answer|response|output""".replace("\n", "")
 _KNOWN = re.compile(f"{_HIDDEN}|{_PARAGRAPHS}|{_LINES}|{_INLINE}|t[dh]|break|img")
+_PLACEHOLDERS = ("Option", "Time", "Label", "Title", "Details")  # are tags only in other cases
+_SPELLED = ("characters", "spell-out", "digits", "verbatim", "telephone")
 _STRENGTHS_MS = {"none": 0, "x-weak": 80, "weak": 200, "strong": 750, "x-strong": 1000}
 
 _ATTRIBUTES = rf"(?:\s++[\w:-]++\s*+=[^<>]{{1,{_LONGEST_TAG}}}+)?+\s*+/?+"
@@ -29,6 +33,8 @@ _TAG = re.compile(rf"<(/?)([A-Za-z][\w:-]{{0,30}}+)({_ATTRIBUTES})>(?=(<\w)?)")
 _WITH_WORDS = re.compile(
     rf"<(sub|say-as)({_ATTRIBUTES})>([^<>]{{0,{_LONGEST_SPAN}}}+)</\1>", re.IGNORECASE
 )
+_CHARACTER = re.compile(r"-?\d(?:\.\d+)?|\S")  # a digit keeps its sign and its decimals
+_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 _HIDING = re.compile(rf"<!--|<({_HIDDEN}){_ATTRIBUTES}(?<!/)>", re.IGNORECASE)
 _DECLARATION = re.compile(r"<(?:\?xml|!doctype)[^<>]{0,200}+>", re.IGNORECASE)
 _LINK = re.compile(
@@ -54,8 +60,15 @@ _UNFINISHED_LINE = re.compile(r"[> ]*|[-*+] |\|.*")
 
 def plain_text(text: str) -> str:
     """Return `text` without its markup. A break becomes a line's end, and a pause is checked."""
+    is_closed = cache(lambda name: bool(_closer(name).search(text)))
+
+    def unless_stray(opener: re.Match[str]) -> str:
+        """A model may be cut off as it thinks, but the rest of "Tilt your <head> up" is text."""
+        name = (opener[1] or "").lower()
+        return opener[0] if name in _THOUGHTS or is_closed(name) else f"&lt;{opener[0][1:]}"
+
     hider = Hider()
-    return without_markup(hider.feed(text) + hider.flush())
+    return without_markup(hider.feed(_HIDING.sub(unless_stray, text)) + hider.flush())
 
 
 class Hider:
@@ -150,16 +163,22 @@ def _attribute(attributes: str, name: str) -> str | None:
 
 
 def _for_element(element: re.Match[str]) -> str:
-    """SSML's substitutions and spelled words."""
+    """SSML's substitutions, spelled words and dates."""
     _, attributes, words = element.groups()
-    if _attribute(attributes, "interpret-as") in ("characters", "spell-out", "digits", "verbatim"):
-        return " ".join(words.upper())
+    kind, order = _attribute(attributes, "interpret-as"), _attribute(attributes, "format")
+    if kind in _SPELLED:
+        # A hyphen between two digits would make a range of them.
+        return " ".join(_CHARACTER.findall(re.sub(r"(?<=\w)-", ",", words.upper().strip())))
+    if kind == "date" and order in ("dmy", "mdy") and (date := _DATE.fullmatch(words)):
+        day, month = (date[1], date[2]) if order == "dmy" else (date[2], date[1])
+        return f"{date[3]}-{month}-{day}"
     return _attribute(attributes, "alias") or words
 
 
 def _for_tag(tag: re.Match[str]) -> str:
     closes, name, attributes, next_opens = tag[1], tag[2].lower(), tag[3], tag[4]
-    if not (closes or attributes.strip() or ":" in name or _KNOWN.fullmatch(name)):
+    is_known = _KNOWN.fullmatch(name) and tag[2] not in _PLACEHOLDERS
+    if not (closes or attributes.strip() or ":" in name or is_known):
         return tag[0]  # a placeholder, as in "Press <Enter>"
     if name == "break" and not closes:
         if time := _attribute(attributes, "time"):

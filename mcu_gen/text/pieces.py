@@ -50,8 +50,11 @@ class Stretch:
     pieces: list[Piece]
     end: int
     next_gap_ms: int
-    is_certain: bool  # more text at the end could not change it
     warnings: list[str]
+
+
+# What is read where the text may go on, and more of it could change the reading.
+NOT_YET = Stretch([], 0, 0, [])
 
 
 class BoardPieces:
@@ -60,9 +63,11 @@ class BoardPieces:
     def __init__(self, reading: Reading) -> None:
         self._reader, self._missing = Reader(reading), reading.missing_sounds
 
-    def read(self, source: bytes, at: int, gap_ms: int) -> Stretch:
+    def read(self, source: bytes, at: int, gap_ms: int, may_go_on: bool = False) -> Stretch:
         """Return the utterance at `at`, before which the usual silence is `gap_ms`."""
         read = self._reader.utterance(source, at, gap_ms)
+        if may_go_on and read.flags & Flag.SAW_END:
+            return NOT_YET
         warnings = []
         if read.skipped or read.flags & Flag.DOUBT:
             steps = takewhile(lambda step: step.start < read.end, self._reader.steps(source, at))
@@ -75,7 +80,7 @@ class BoardPieces:
         piece = Piece(
             tuple(read.ids), words, read.pause_ms, read.is_pause_asked, read.ends_sentence
         )
-        return Stretch([piece], read.end, read.next_gap_ms, not read.flags & Flag.SAW_END, warnings)
+        return Stretch([piece], read.end, read.next_gap_ms, warnings)
 
 
 class HostPieces:
@@ -89,13 +94,14 @@ class HostPieces:
         self._has_rules = language in LANGUAGES
         self._conjunctions = word_list(language if self._has_rules else "en", "conjunction")
 
-    def read(self, source: bytes, at: int, gap_ms: int) -> Stretch:
+    def read(self, source: bytes, at: int, gap_ms: int, may_go_on: bool = False) -> Stretch:
         """Return the pieces of the sentence at `at`, before which the usual silence is `gap_ms`."""
         asked: int | None = None
         warnings: list[str] = []
         while at < len(source):
             steps, sentence, at = self._next_sentence(source, at, warnings)
-            is_certain = at < len(source) and not any(step.flags & Flag.SAW_END for step in steps)
+            if may_go_on and (at == len(source) or any(s.flags & Flag.SAW_END for s in steps)):
+                return NOT_YET
             for step in steps if not sentence else ():
                 if step.flags & Flag.PAUSE:
                     asked = (asked or 0) + step.pause_ms
@@ -106,8 +112,9 @@ class HostPieces:
             ):
                 is_whole = steps[-1].flags & _ENDS or at == len(source)
                 gap_ms = self._gap_ms if is_whole else self._gap_ms * 2 // 5
-                return Stretch(pieces, at, gap_ms, is_certain, warnings)
-        return Stretch([Piece((), "", asked or 0, asked is not None)], at, gap_ms, False, warnings)
+                return Stretch(pieces, at, gap_ms, warnings)
+        silence = Piece((), "", asked or 0, asked is not None)
+        return NOT_YET if may_go_on else Stretch([silence], at, gap_ms, warnings)
 
     def encode(self, spoken: str, report: Warn) -> list[int]:
         """Return the unframed ids of spoken text."""

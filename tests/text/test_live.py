@@ -86,6 +86,17 @@ def test_each_line_sounds_as_it_does_alone():
     ]
 
 
+def test_a_list_has_bullets_and_no_minus_signs():
+    assert words(spoken("nano", ["Tonight:\n- 4 degrees"])) == ["Tonight:", 200, "four degrees"]
+
+
+def test_a_sentence_is_phonemized_once_however_it_is_cut(monkeypatch):
+    source, asked = reader("id").source, []
+    monkeypatch.setattr(source, "encode", lambda words, _: asked.append(words) or [3])
+    spoken("id", "satu dua tiga.")
+    assert asked == ["satu dua tiga."]
+
+
 @pytest.mark.parametrize("voice", ["nano", "id"])
 def test_an_endless_sentence_is_spoken_as_it_comes(voice):
     assert len(frontend(voice).live().feed("banana " * 500)) > 10

@@ -24,7 +24,14 @@ from text_voices import frontend, said
         ("| Room | Lamp |\n|---|:-:|", "Room, Lamp"),
         ("- [x] milk", "milk"),
         ("\x1b[31mHot\x1b[0m", "Hot"),
-        ("Press <Enter>", "Press Enter"),
+        ("Press <Enter>, <Option> or <Save all>", "Press Enter, Option or Save all"),
+        ("Tilt your <head> back", "Tilt your head back"),
+        ('<say-as interpret-as="digits">-12.5</say-as>', "minus one two point five"),
+        ('<say-as interpret-as="telephone">55-12</say-as>', "five five, one two"),
+        (
+            '<say-as interpret-as="date" format="dmy">3/4/2027</say-as>',
+            "April third, twenty twenty seven",
+        ),
     ],
 )
 def test_markup(written, spoken):

@@ -90,8 +90,9 @@ def test_a_sound_that_the_voice_lacks_is_reported(caplog):
 
 
 def test_an_ambiguous_date_is_reported(caplog):
-    assert said("01/02/2027") == ["January second, twenty twenty seven"]
+    assert said("01/02/2027, due 3/4") == ["January second, twenty twenty seven, due March fourth"]
     assert "01/02/2027 with the month first" in caplog.text
+    assert "3/4 with the month first" in caplog.text
 
 
 def test_warnings_are_capped(caplog):

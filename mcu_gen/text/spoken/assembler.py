@@ -93,12 +93,12 @@ class _Symbols:
         assert len(classes) < 128, "the rules tell too many characters apart"
 
     def ranges(self, characters: Characters) -> bytes:
-        """Return the first and last symbol of each range."""
+        """Return the ranges in rising order: a lone symbol, or the last and then the first."""
         marks = bytearray([characters.is_inverted]) * 256
         for each in characters.listed:
             marks[self.codes[each]] = not characters.is_inverted
-        runs = re.finditer(b"\1+", marks)
-        return bytes(bound for run in runs for bound in (run.start(), run.end() - 1))
+        bounds = ({run.start(), run.end() - 1} for run in re.finditer(b"\1+", marks))
+        return b"".join(bytes(sorted(each, reverse=True)) for each in bounds)
 
     def folds(self, folds: Mapping[str, str]) -> bytes:
         """Return the table's folds."""
@@ -180,7 +180,7 @@ class _Assembler:
             ranges = self.symbols.ranges(value[0])
             if value[1:] != (1, 1):
                 return bytes([Op.RUN, 2 + len(ranges), *value[1:], *ranges])
-            if len(set(ranges)) == 1:
+            if len(ranges) == 1:
                 return _short(Op.MATCH, ranges[0])
             return bytes([Op.ONE, len(ranges), *ranges])
         if kind is Kind.NEXT:

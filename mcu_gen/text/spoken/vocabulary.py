@@ -20,8 +20,7 @@ _PREFIXED = {
     "Pa": ("Pa", "hk", "M"),
     "F": ("farad", "", "pnμu"),
     "B": ("byte", "kKMG", "T"),
-    "iB": ("byte", "", "KMGT"),
-    "b": ("bit", "", "kKMG"),
+    "b": ("bit", "", "MG"),  # "kb" is as often kilobytes
     "bit": ("bit", "", "kMG"),
     "bps": ("bps", "", "kKMG"),
 }
@@ -55,7 +54,7 @@ def named_lists(language: str, rare: bool) -> dict[str, Expression]:
     cues, readings = dict(data["cues"]), dict(data["readings"])
     if rare and (FOLDER / f"{language}-rare.toml").exists():
         more = vocabulary(f"{language}-rare")
-        cues |= {name: f"{cues[name]} {words}" for name, words in more["cues"].items()}
+        cues |= {name: f"{cues.get(name, '')} {words}" for name, words in more["cues"].items()}
         readings |= {name: readings[name] | table for name, table in more["readings"].items()}
     readings["unit_symbol"] = {
         prefix + symbol: data["prefixes"][prefix] + name

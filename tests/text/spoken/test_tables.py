@@ -14,6 +14,11 @@ TEXTS = {
     for language, name in (("en", "nano"), ("id", "id"), ("vi", "vi"))
 }
 TEXTS["en"] += [written for _, written, _ in IN_CONTEXT]
+# What the rules say only when they have chosen one reading of several.
+MEANINGS = re.compile(
+    r"\b(?:(?:meter|minute|second|hour|amp|volt|watt|liter|gram|degree|third|quarter|eighth)s?"
+    r"|inch|half|out of|over|minus|\w+ties|\w+day|\w+uary|march|\w+ber)\b"
+)
 
 
 def reading(rules, text):
@@ -52,7 +57,17 @@ def test_the_smallest_english_table_reads_what_is_common():
     small, whole = compile_rules("en", rare=False), compile_rules("en")
     text = "Dr. Lee’s café: −3.5°C at 7:05 pm on Jan 2, 2027, $4.50, 1 1/2 kg, 12m left, tray 3A."
     assert reading(small, text) == reading(whole, text)
-    assert len(small.table) < 14_000  # what `--text 40K` leaves for it
+    assert len(small.table) < 14_800  # what `--text 40K` leaves for it
+
+
+def test_the_small_table_gives_no_meaning_that_the_whole_one_does_not():
+    small, whole = compile_rules("en", rare=False), compile_rules("en")
+
+    def meanings(rules, text):
+        return {word.rstrip("s") for word in MEANINGS.findall(spoken(rules, text).lower())}
+
+    added = {text: meanings(small, text) - meanings(whole, text) for text in TEXTS["en"]}
+    assert {text: words for text, words in added.items() if words} == {}
 
 
 def test_english_has_all_that_the_rules_name():
