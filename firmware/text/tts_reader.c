@@ -79,7 +79,7 @@ static void tts_gather(tts_reader_t *reader) {
         reader->ending = TTS_SENTENCE_ENDED;
         return;
     }
-    if (reader->length + TTS_STEP_BYTES > TTS_WORDS_BYTES ||
+    if (reader->length + TTS_SCANNED_BYTES > TTS_WORDS_BYTES ||
         (scanner->stop && place.source >= scanner->stop)) {
         tts_add_place(reader, &place);
         reader->ending = TTS_OUT_OF_ROOM;

@@ -7,7 +7,7 @@
 
 #include "tts_scanner.h"
 
-#define TTS_WORDS_BYTES 512
+#define TTS_WORDS_BYTES 528
 #define TTS_PLACES_AHEAD 12
 
 /* What lasts from one utterance to the next. */

@@ -33,7 +33,7 @@ void tts_scanner_start(tts_scanner_t *scanner, const tts_reading_t *reading, con
     scanner->skipped = 0;
     scanner->is_within_step = false;
     scanner->spoken.rules = reading->rules;
-    scanner->spoken.capacity = TTS_STEP_BYTES;
+    scanner->spoken.capacity = TTS_SCANNED_BYTES;
     scanner->spoken.flags = TTS_SPOKEN_SENTENCE;
 }
 
@@ -48,10 +48,10 @@ static void tts_remove_spoken(tts_spoken_t *spoken, size_t at, size_t count) {
 /* Puts `words` in place of `count` bytes at `at`, if they fit. Returns the place after either. */
 static size_t tts_replace_spoken(tts_spoken_t *spoken, size_t at, size_t count, const char *words) {
     size_t length = 0;
-    while (length < TTS_STEP_BYTES && words[length]) {
+    while (length < TTS_SCANNED_BYTES && words[length]) {
         length++;
     }
-    if (spoken->length - count + length >= TTS_STEP_BYTES) {
+    if (spoken->length - count + length >= TTS_SCANNED_BYTES) {
         return at + count;
     }
     tts_remove_spoken(spoken, at, count);

@@ -5,8 +5,8 @@
 #include "tts_lines.h"
 #include "tts_spoken.h"
 
-/* The room that a step's spoken text needs. */
-#define TTS_STEP_BYTES 160
+/* The room that a step's spoken text needs: enough for the wordiest amount of 15 digits. */
+#define TTS_SCANNED_BYTES 176
 
 typedef struct {
     const tts_reading_t *reading;
@@ -23,7 +23,7 @@ typedef struct {
 
 void tts_scanner_start(tts_scanner_t *scanner, const tts_reading_t *reading, const char *at);
 
-/* Reads the step at `scanner->at`, which is not the terminator, into TTS_STEP_BYTES of `text`.
+/* Reads the step at `scanner->at`, which is not the terminator, into TTS_SCANNED_BYTES of `text`.
  * The texts of a sentence's steps join up as in print. A line's end is a sentence's too.
  * Returns false after a slice of a long step: then call it again, with the same `text`. */
 bool tts_scan(tts_scanner_t *scanner, char *text);

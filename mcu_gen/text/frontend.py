@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mcu_gen.errors import McuGenError
+from mcu_gen.options import DEFAULT_GAP_MS
 from mcu_gen.text import lexicon, markup
 from mcu_gen.text.alphabet import voice_alphabet
 from mcu_gen.text.inputs import MAX_TEXT_BYTES
@@ -19,7 +20,6 @@ from mcu_gen.text.routes import host_route
 from mcu_gen.text.spoken.tables import LANGUAGES, Flag, plain_characters
 from mcu_gen.voices.config_types import Config, espeak_voice
 
-DEFAULT_GAP_MS = 200
 _MOST_WARNINGS = 50
 
 _logger = logging.getLogger(__name__)

@@ -21,7 +21,7 @@ _CONFIG = Path(__file__).with_name("tts_text_config.h")
 _NOT_DECLARATIONS = re.compile(r"^static inline .*?^}|^#(?!define \w+ \d+$)[^\n]*", re.M | re.S)
 
 
-class Step(NamedTuple):
+class Scanned(NamedTuple):
     """The spoken text of the source from `start` to `end`."""
 
     text: str
@@ -31,6 +31,9 @@ class Step(NamedTuple):
     pause_ms: int
     ends_paragraph: bool
     has_word: bool  # its sentence has, so far
+
+
+Step = Scanned
 
 
 @dataclass(frozen=True)
@@ -106,11 +109,11 @@ class Reader:
         while read.ids:
             yield (read := self.utterance(source, read.end, read.next_gap_ms, joins))
 
-    def steps(self, source: bytes, at: int = 0) -> Iterator[Step]:
+    def steps(self, source: bytes, at: int = 0) -> Iterator[Scanned]:
         """Yield the steps of the rules from `at` to the end."""
         ffi, library = self._ffi, self._library
         text = ffi.from_buffer(source)
-        scanner, words = ffi.new("tts_scanner_t *"), ffi.new("char[]", library.TTS_STEP_BYTES)
+        scanner, words = ffi.new("tts_scanner_t *"), ffi.new("char[]", library.TTS_SCANNED_BYTES)
         library.tts_scanner_start(scanner, self._reading, text + at)
         spoken, at = scanner.spoken, scanner.at - text
         while at < len(source):
@@ -118,7 +121,7 @@ class Reader:
                 continue
             start, at = at, scanner.at - text
             found = (spoken.flags, spoken.pause_ms, scanner.ends_paragraph, scanner.has_word)
-            yield Step(ffi.string(words).decode(errors="replace"), start, at, *found)
+            yield Scanned(ffi.string(words).decode(errors="replace"), start, at, *found)
 
     def token(self, words: bytes, at: int) -> tuple[bytes, int]:
         """Return the ids of the word or mark at `at` in spoken text, and where it ends."""

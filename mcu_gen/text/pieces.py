@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from mcu_gen.text.alphabet import Alphabet
 from mcu_gen.text.fit import fit
-from mcu_gen.text.native import Reader, Step
+from mcu_gen.text.native import Reader, Scanned
 from mcu_gen.text.pronunciations import MASK
 from mcu_gen.text.reading import Reading
 from mcu_gen.text.routes import Route
@@ -127,7 +127,7 @@ class HostPieces:
 
     def _next_sentence(
         self, source: bytes, at: int, warnings: list[str]
-    ) -> tuple[list[Step], str, int]:
+    ) -> tuple[list[Scanned], str, int]:
         """Return the steps up to the next sentence's end or pause, its spoken text and its end."""
         steps = []
         for step in self._reader.steps(source, at):
@@ -136,7 +136,7 @@ class HostPieces:
             if step.flags & _ENDS or is_long:
                 break
         if not steps:  # only a bullet was left
-            return [Step("", at, len(source), 0, 0, False, False)], "", len(source)
+            return [Scanned("", at, len(source), 0, 0, False, False)], "", len(source)
         last = steps[-1]
         # A pause or a line's end is left for the next sentence, whose silence it decides.
         is_between = last.flags & Flag.PAUSE or b"\n" in source[last.start : last.end]
@@ -167,7 +167,7 @@ class HostPieces:
         return pieces
 
 
-def _warnings(source: bytes, steps: list[Step]) -> list[str]:
+def _warnings(source: bytes, steps: list[Scanned]) -> list[str]:
     spans: list[list[int]] = []  # neighbouring steps of skipped characters make one warning
     warnings = []
     for step in steps:

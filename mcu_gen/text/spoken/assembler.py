@@ -25,7 +25,7 @@ from mcu_gen.text.spoken.expressions import (
     ALWAYS,
     Characters,
     Expression,
-    Kind,
+    Form,
     WordList,
     character_sets,
     key_characters,
@@ -51,12 +51,12 @@ _LONGEST_JUMP = 250
 _CALLS = 0x8000  # in an address
 
 _CLOSERS = {
-    Kind.AHEAD: Op.LOOKED,
-    Kind.BEHIND: Op.LOOKED,
-    Kind.PEEK: Op.PEEKED,
-    Kind.MUTE: Op.MUTED,
-    Kind.COPY: Op.COPIED,
-    Kind.SWAP: Op.SWAP,
+    Form.AHEAD: Op.LOOKED,
+    Form.BEHIND: Op.LOOKED,
+    Form.PEEK: Op.PEEKED,
+    Form.MUTE: Op.MUTED,
+    Form.COPY: Op.COPIED,
+    Form.SWAP: Op.SWAP,
 }
 # For each instruction with one-byte forms: their codes, and the operand of the first.
 _SHORT_FORMS = {
@@ -143,7 +143,7 @@ class _Assembler:
                 sizes[each] = len(self.instruction(each)) if each is not ALWAYS else 0
                 likely[each] = min(sizes[each], 1) if uses[each] > 2 else sizes[each]
                 continue
-            own = 0 if each.kind is Kind.SEQUENCE else 4 * len(each.parts)
+            own = 0 if each.kind is Form.SEQUENCE else 4 * len(each.parts)
             while (size := own + sum(sizes[part] for part in each.parts)) > _LONGEST_JUMP:
                 longest = max(each.parts, key=sizes.__getitem__)
                 assert longest.parts and longest not in routines, "a rule has too many parts"
@@ -176,21 +176,21 @@ class _Assembler:
 
     def _leaf(self, leaf: Expression) -> bytes:
         kind, value = leaf.kind, leaf.value
-        if kind is Kind.RUN:
+        if kind is Form.RUN:
             ranges = self.symbols.ranges(value[0])
             if value[1:] != (1, 1):
                 return bytes([Op.RUN, 2 + len(ranges), *value[1:], *ranges])
             if len(ranges) == 1:
                 return _short(Op.MATCH, ranges[0])
             return bytes([Op.ONE, len(ranges), *ranges])
-        if kind is Kind.NEXT:
+        if kind is Form.NEXT:
             ranges = self.symbols.ranges(value)
             return bytes([Op.NEXT, len(ranges), *ranges])
-        if kind in (Kind.SAY, Kind.APPEND):
+        if kind in (Form.SAY, Form.APPEND):
             return bytes([Op[kind.name]]) + self.fragments.encode(value)
-        if kind is Kind.COMPARE:
+        if kind is Form.COMPARE:
             return bytes([Op.COMPARE])
-        if kind is Kind.CHOICE:  # of nothing
+        if kind is Form.CHOICE:  # of nothing
             return bytes([Op.NEXT, 0])
         if value not in self.flags:
             self.flags.append(value)
@@ -199,7 +199,7 @@ class _Assembler:
 
     def instruction(self, expression: Expression) -> bytes:
         """Return the one instruction for a leaf or a routine."""
-        if expression.parts or expression.kind is Kind.LIST:
+        if expression.parts or expression.kind is Form.LIST:
             op = Op.CALL if expression.parts else Op.LIST
             return bytes([op]) + _address(self.addresses.get(expression, 0))
         return self.leaf(expression)
@@ -218,20 +218,20 @@ class _Assembler:
         if not expression.parts:
             return b"" if expression is ALWAYS else self.instruction(expression)
         parts = [self.use(part) for part in expression.parts[:-1]]
-        code = self.use(expression.parts[-1], is_last and kind in (Kind.SEQUENCE, Kind.CHOICE))
-        if kind is Kind.SEQUENCE:
+        code = self.use(expression.parts[-1], is_last and kind in (Form.SEQUENCE, Form.CHOICE))
+        if kind is Form.SEQUENCE:
             return b"".join(parts) + code
-        if kind is Kind.CHOICE:
+        if kind is Form.CHOICE:
             for part in reversed(parts):
                 part += bytes([Op.ACCEPT]) if is_last else _short(Op.COMMIT, len(code))
                 code = _short(Op.TRY, len(part)) + part + code
             return code
-        if kind is Kind.LOOP:
+        if kind is Form.LOOP:
             code = _short(Op.TRY, len(code) + 2) + code
             return code + bytes([Op.REPEAT, len(code) + 2])
-        if kind is Kind.NOT:
+        if kind is Form.NOT:
             return _short(Op.TRY, len(code) + 1) + code + bytes([Op.REJECT])
-        enter = bytes([Op.TURN if kind is Kind.BEHIND else Op.ENTER])
+        enter = bytes([Op.TURN if kind is Form.BEHIND else Op.ENTER])
         return b"".join(enter + part for part in (*parts, code)) + bytes([_CLOSERS[kind]])
 
     def word_list(self, words: WordList) -> bytes:
@@ -255,9 +255,9 @@ class _Assembler:
         depths: dict[Expression, int] = {}
         for each in self.expressions:
             inner = [depths[part] + (part in self.routines) for part in each.parts]
-            if each.kind is Kind.CHOICE:
+            if each.kind is Form.CHOICE:
                 inner = [depth + 1 for depth in inner[:-1]] + inner[-1:]
-            elif each.kind is not Kind.SEQUENCE:
+            elif each.kind is not Form.SEQUENCE:
                 inner = [depth + 1 + index for index, depth in enumerate(inner)]
             depths[each] = max(inner, default=0)
         return max(depths[root] for root in self.roots)
@@ -266,9 +266,9 @@ class _Assembler:
 def strings(expressions: Iterable[Expression]) -> Iterator[str]:
     """Yield what each expression can say."""
     for each in expressions:
-        if each.kind in (Kind.SAY, Kind.APPEND):
+        if each.kind in (Form.SAY, Form.APPEND):
             yield each.value
-        elif each.kind is Kind.LIST:
+        elif each.kind is Form.LIST:
             yield from (said for _, said in each.value.entries)
 
 
@@ -279,7 +279,7 @@ def assemble(
     code = _Assembler((step, piece), letters)
     assert code.depth() <= _DEPTH, "the rules nest too deeply"
     lists = {
-        each: code.word_list(each.value) for each in code.expressions if each.kind is Kind.LIST
+        each: code.word_list(each.value) for each in code.expressions if each.kind is Form.LIST
     }
     data = bytearray(_HEADER + 2 * len(code.shortcuts))
 

@@ -17,7 +17,7 @@ _REPEATS = "repeats"  # the value of a sequence that has the same order when it 
 END, HIDDEN, UNKNOWN, IGNORED, FIXED_SPACE = "\0\1\2\3\4"
 
 
-class Kind(Enum):
+class Form(Enum):
     """What an expression does, and what its `value` holds."""
 
     SEQUENCE = auto()
@@ -65,42 +65,42 @@ class WordList:
 class Expression:
     """Made only by `make`."""
 
-    kind: Kind
+    kind: Form
     parts: tuple["Expression", ...]
     value: Any
 
 
 @cache
-def _intern(kind: Kind, parts: tuple[Expression, ...], value: Any) -> Expression:
+def _intern(kind: Form, parts: tuple[Expression, ...], value: Any) -> Expression:
     return Expression(kind, parts, value)
 
 
-ALWAYS = _intern(Kind.SEQUENCE, (), None)
-NEVER = _intern(Kind.CHOICE, (), None)
+ALWAYS = _intern(Form.SEQUENCE, (), None)
+NEVER = _intern(Form.CHOICE, (), None)
 
 
-def make(kind: Kind, *parts: Expression, value: Any = None) -> Expression:
+def make(kind: Form, *parts: Expression, value: Any = None) -> Expression:
     """Return the simplest expression that does the same."""
-    if kind is Kind.CHOICE:
+    if kind is Form.CHOICE:
         return _choice(parts)
     if NEVER in parts:
-        return ALWAYS if kind in (Kind.NOT, Kind.LOOP) else NEVER
-    if kind is Kind.SEQUENCE:
+        return ALWAYS if kind in (Form.NOT, Form.LOOP) else NEVER
+    if kind is Form.SEQUENCE:
         parts = tuple(part for part in parts if part is not ALWAYS)
         if len(parts) <= 1:
             return parts[0] if parts else ALWAYS
-    elif kind is Kind.LIST and not value.entries:
+    elif kind is Form.LIST and not value.entries:
         return NEVER
     elif parts == (ALWAYS,):
-        return NEVER if kind is Kind.NOT else ALWAYS
-    elif kind in (Kind.AHEAD, Kind.NOT) and (one := _one_character(parts[0])):
-        is_inverted = one.is_inverted != (kind is Kind.NOT)
-        return make(Kind.NEXT, value=Characters(one.listed, is_inverted))
+        return NEVER if kind is Form.NOT else ALWAYS
+    elif kind in (Form.AHEAD, Form.NOT) and (one := _one_character(parts[0])):
+        is_inverted = one.is_inverted != (kind is Form.NOT)
+        return make(Form.NEXT, value=Characters(one.listed, is_inverted))
     return _intern(kind, parts, value)
 
 
 def _one_character(expression: Expression) -> Characters | None:
-    is_one = expression.kind is Kind.RUN and expression.value[1:] == (1, 1)
+    is_one = expression.kind is Form.RUN and expression.value[1:] == (1, 1)
     return expression.value[0] if is_one else None
 
 
@@ -114,29 +114,29 @@ def _choice(alternatives: Iterable[Expression]) -> Expression:
             kept.append(each)
         if each is ALWAYS:
             break
-    return kept[0] if len(kept) == 1 else _intern(Kind.CHOICE, tuple(kept), None)
+    return kept[0] if len(kept) == 1 else _intern(Form.CHOICE, tuple(kept), None)
 
 
 def character(listed: Iterable[str], is_inverted: bool = False) -> Expression:
     """Match one of some characters, or of all others."""
     members = frozenset(listed) | ({END, HIDDEN} if is_inverted else set())
-    return make(Kind.RUN, value=(Characters(members, is_inverted), 1, 1)) if members else NEVER
+    return make(Form.RUN, value=(Characters(members, is_inverted), 1, 1)) if members else NEVER
 
 
 def said(text: str, is_joined: bool = False) -> Expression:
     """Say `text`, after a space unless it is joined or starts with a closing mark."""
     is_joined = is_joined or text.startswith(tuple(".,;:!?)>"))
-    return make(Kind.APPEND if is_joined else Kind.SAY, value=text) if text else ALWAYS
+    return make(Form.APPEND if is_joined else Form.SAY, value=text) if text else ALWAYS
 
 
 def repeat(part: Expression, least: int, most: int) -> Expression:
     """Match `part` as often as it can, within bounds."""
     if one := _one_character(part):
-        return make(Kind.RUN, value=(one, least, most))
-    rest = make(Kind.LOOP, part) if most == UNBOUNDED else ALWAYS
+        return make(Form.RUN, value=(one, least, most))
+    rest = make(Form.LOOP, part) if most == UNBOUNDED else ALWAYS
     for _ in range(0 if most == UNBOUNDED else most - least):
-        rest = make(Kind.CHOICE, make(Kind.SEQUENCE, part, rest, value=_REPEATS), ALWAYS)
-    return make(Kind.SEQUENCE, *[part] * least, rest, value=_REPEATS)
+        rest = make(Form.CHOICE, make(Form.SEQUENCE, part, rest, value=_REPEATS), ALWAYS)
+    return make(Form.SEQUENCE, *[part] * least, rest, value=_REPEATS)
 
 
 def rewritten(root: Expression, change: Callable[[Expression], Expression]) -> Expression:
@@ -154,15 +154,15 @@ def behind(part: Expression) -> Expression:
     """Test that `part` ends here, by matching it from right to left."""
 
     def reverse(expression: Expression) -> Expression:
-        if expression.kind is Kind.LIST:
+        if expression.kind is Form.LIST:
             words = expression.value
             entries = tuple((key[::-1], "") for key, _ in words.entries)
-            return make(Kind.LIST, value=WordList(entries, words.is_any_case, words.is_partial))
-        if expression.kind is Kind.SEQUENCE and expression.value != _REPEATS:
-            return make(Kind.SEQUENCE, *reversed(expression.parts))
+            return make(Form.LIST, value=WordList(entries, words.is_any_case, words.is_partial))
+        if expression.kind is Form.SEQUENCE and expression.value != _REPEATS:
+            return make(Form.SEQUENCE, *reversed(expression.parts))
         return expression
 
-    return make(Kind.BEHIND, rewritten(part, reverse))
+    return make(Form.BEHIND, rewritten(part, reverse))
 
 
 def walk(*roots: Expression) -> list[Expression]:
@@ -184,16 +184,16 @@ def character_sets(expressions: Iterable[Expression]) -> list[frozenset[str]]:
     """Return the characters that each of some expressions lists."""
     return list(
         dict.fromkeys(
-            (each.value if each.kind is Kind.NEXT else each.value[0]).listed
+            (each.value if each.kind is Form.NEXT else each.value[0]).listed
             for each in expressions
-            if each.kind in (Kind.NEXT, Kind.RUN)
+            if each.kind in (Form.NEXT, Form.RUN)
         )
     )
 
 
 def key_characters(expressions: Iterable[Expression]) -> frozenset[str]:
     """Return the characters in the keys of some expressions."""
-    lists = [each.value for each in expressions if each.kind is Kind.LIST]
+    lists = [each.value for each in expressions if each.kind is Form.LIST]
     return frozenset("".join(key for words in lists for key, _ in words.entries))
 
 

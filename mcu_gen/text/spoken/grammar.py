@@ -10,7 +10,7 @@ from mcu_gen.text.spoken.expressions import (
     NEVER,
     UNBOUNDED,
     Expression,
-    Kind,
+    Form,
     WordList,
     character,
     make,
@@ -25,8 +25,8 @@ _TOKEN = re.compile(
     r"""#.*|('[^']+'|~?"(?:\\"|[^"])*"|\[(?:\\.|[^\]])+\]|<[^>]+>|\{[\d,]+\}|\$?\w+\(?|\S)"""
 )
 _REPEATS = {"?": (0, 1), "*": (0, UNBOUNDED), "+": (1, UNBOUNDED)}
-_FLAG_TESTS = {"set": Kind.SET, "clear": Kind.CLEAR, "if": Kind.IF}
-_WRAPPERS = {"peek": Kind.PEEK, "mute": Kind.MUTE, "copy": Kind.COPY, "swap": Kind.SWAP}
+_FLAG_TESTS = {"set": Form.SET, "clear": Form.CLEAR, "if": Form.IF}
+_WRAPPERS = {"peek": Form.PEEK, "mute": Form.MUTE, "copy": Form.COPY, "swap": Form.SWAP}
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Grammar:
             "end": character(expressions.END),
             "hidden": character(expressions.HIDDEN),
             "unknown": character(expressions.UNKNOWN),
-            "compare": make(Kind.COMPARE),
+            "compare": make(Form.COMPARE),
             "never": NEVER,
         }
         self.missing: set[str] = set()  # names that this language lacks, and that never match
@@ -93,9 +93,9 @@ def _list_with(expression: Expression, option: str) -> Expression:
         return NEVER
     words: WordList = expression.value
     if option == "partial":
-        return make(Kind.LIST, value=replace(words, is_partial=True))
+        return make(Form.LIST, value=replace(words, is_partial=True))
     entries = tuple({key.lower(): said for key, said in words.entries}.items())
-    return make(Kind.LIST, value=replace(words, entries=entries, is_any_case=True))
+    return make(Form.LIST, value=replace(words, entries=entries, is_any_case=True))
 
 
 class _Parser:
@@ -117,18 +117,18 @@ class _Parser:
         return items
 
     def choice(self) -> Expression:
-        return make(Kind.CHOICE, *self._separated(self._sequence, "/"))
+        return make(Form.CHOICE, *self._separated(self._sequence, "/"))
 
     def _sequence(self) -> Expression:
         parts = []
         while self._tokens[-1] not in ("", "/", ")", ","):
             parts.append(self._term())
-        return make(Kind.SEQUENCE, *parts)
+        return make(Form.SEQUENCE, *parts)
 
     def _term(self) -> Expression:
         token = self._tokens.pop()
         if token in ("&", "!"):
-            return make(Kind.AHEAD if token == "&" else Kind.NOT, self._term())
+            return make(Form.AHEAD if token == "&" else Form.NOT, self._term())
         atom = self._atom(token)
         if self._tokens[-1] in _REPEATS:
             return repeat(atom, *_REPEATS[self._tokens.pop()])
@@ -157,7 +157,7 @@ class _Parser:
 def _literal(token: str) -> Expression:
     inner = token.removeprefix("~")[1:-1]
     if token[0] == "'":
-        return make(Kind.SEQUENCE, *map(character, inner))
+        return make(Form.SEQUENCE, *map(character, inner))
     if token[0] == "<":
         return cue_list(inner)
     if token[0] == "[":

@@ -20,14 +20,14 @@ from mcu_gen.text.spoken.expressions import (
     UNKNOWN,
     Characters,
     Expression,
-    Kind,
+    Form,
     WordList,
     make,
     rewritten,
 )
 
 _DIGITS = frozenset("0123456789")
-_TESTS = (Kind.AHEAD, Kind.BEHIND, Kind.PEEK)
+_TESTS = (Form.AHEAD, Form.BEHIND, Form.PEEK)
 
 
 class _Reach:
@@ -94,11 +94,11 @@ class _Reach:
 
     def _test(self, test: Expression, places: int, forward: bool) -> int:
         """Return those of `places` where a test that reads nothing may hold."""
-        if test.kind is Kind.NEXT:
+        if test.kind is Form.NEXT:
             edges = self._edges if END in test.value or HIDDEN in test.value else 0
             return places & (edges | self._step(test.value, self.everywhere, not forward))
         if test.kind in _TESTS:
-            forward = forward and test.kind is not Kind.BEHIND
+            forward = forward and test.kind is not Form.BEHIND
             return places & self.undo(test.parts[0], self.everywhere, forward)
         return places
 
@@ -107,24 +107,24 @@ class _Reach:
         kind, parts, ends = expression.kind, expression.parts, 0
         if not places:
             return 0
-        if kind is Kind.RUN:
+        if kind is Form.RUN:
             ends = self._repeat(expression.value, places, forward)
-        elif kind is Kind.LIST:
+        elif kind is Form.LIST:
             words = expression.value
             for key, _ in words.entries:
                 found = self._key(words, key, places, forward)
                 if found := found & self._word_ends(words, key, forward):
                     self.keys.add((expression, key))
                     ends |= found
-        elif kind is Kind.CHOICE:
+        elif kind is Form.CHOICE:
             for part in parts:
                 ends |= self.run(part, places, forward)
-        elif kind is Kind.LOOP:
+        elif kind is Form.LOOP:
             while ends != places:
                 ends, places = places, places | self.run(parts[0], places, forward)
-        elif kind in (*_TESTS, Kind.NOT, Kind.NEXT):
+        elif kind in (*_TESTS, Form.NOT, Form.NEXT):
             for part in parts:
-                self.run(part, places, forward and kind is not Kind.BEHIND)
+                self.run(part, places, forward and kind is not Form.BEHIND)
             ends = self._test(expression, places, forward)
         else:
             ends = places
@@ -139,19 +139,19 @@ class _Reach:
         kind, parts, places = expression.kind, expression.parts, 0
         if not ends:
             return 0
-        if kind is Kind.RUN:
+        if kind is Form.RUN:
             return self._repeat(expression.value, ends, not forward)
-        if kind in (*_TESTS, Kind.NOT, Kind.NEXT):
+        if kind in (*_TESTS, Form.NOT, Form.NEXT):
             return self._test(expression, ends, forward)
-        if kind is Kind.LIST:
+        if kind is Form.LIST:
             words = expression.value
             for key, _ in words.entries:
                 stops = ends & self._word_ends(words, key, forward)
                 places |= self._key(words, key[::-1], stops, not forward)
-        elif kind is Kind.CHOICE:
+        elif kind is Form.CHOICE:
             for part in parts:
                 places |= self.undo(part, ends, forward)
-        elif kind is Kind.LOOP:
+        elif kind is Form.LOOP:
             while places != ends:
                 places, ends = ends, ends | self.undo(parts[0], ends, forward)
         else:
@@ -191,18 +191,18 @@ def reachable(
     def pruned(expression: Expression) -> Expression:
         if expression not in reach.matched:
             return NEVER
-        if expression.kind is Kind.NEXT:
-            return make(Kind.NEXT, value=narrowed(expression.value))
-        if expression.kind is Kind.RUN:
+        if expression.kind is Form.NEXT:
+            return make(Form.NEXT, value=narrowed(expression.value))
+        if expression.kind is Form.RUN:
             characters, least, most = expression.value
             characters = narrowed(characters)
             if not characters.listed and not characters.is_inverted:
                 return ALWAYS  # it matched, so it needs none
-            return make(Kind.RUN, value=(characters, least, most))
-        if expression.kind is not Kind.LIST:
+            return make(Form.RUN, value=(characters, least, most))
+        if expression.kind is not Form.LIST:
             return expression
         words: WordList = expression.value
         entries = tuple(each for each in words.entries if (expression, each[0]) in reach.keys)
-        return make(Kind.LIST, value=replace(words, entries=entries))
+        return make(Form.LIST, value=replace(words, entries=entries))
 
     return [rewritten(root, pruned) for root in roots]

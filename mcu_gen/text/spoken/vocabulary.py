@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mcu_gen.text.spoken.expressions import Expression, Kind, WordList, make, said
+from mcu_gen.text.spoken.expressions import Expression, Form, WordList, make, said
 
 FOLDER = Path(__file__).with_name("languages")
 
@@ -41,7 +41,7 @@ def cue_list(words: str) -> Expression:
     """Match any of `words`, in any case."""
     # The matcher lowers only ASCII.
     keys = {form for word in split_words(words.lower()) for form in (word, _capitalized(word))}
-    return make(Kind.LIST, value=WordList(tuple((key, "") for key in sorted(keys)), True))
+    return make(Form.LIST, value=WordList(tuple((key, "") for key in sorted(keys)), True))
 
 
 def _capitalized(word: str) -> str:
@@ -73,7 +73,7 @@ def named_lists(language: str, rare: bool) -> dict[str, Expression]:
         {f"${name}": said(words) for name, words in data["words"].items()}
         | {name: cue_list(words) for name, words in cues.items()}
         | {
-            name: make(Kind.LIST, value=WordList(tuple(table.items())))
+            name: make(Form.LIST, value=WordList(tuple(table.items())))
             for name, table in readings.items()
         }
     )
