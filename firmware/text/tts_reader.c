@@ -185,7 +185,8 @@ static void tts_pass_places(tts_reader_t *reader) {
         if (next != ' ' || tts_is_in_last_digits(place->source)) {
             tts_offer_cut(reader, place, next ? TTS_CUT_WITHIN_WORD : TTS_CUT_LEAVING_LITTLE);
         } else if (count < most / 3 || count > most - most / 8) {
-            tts_offer_cut(reader, place, TTS_CUT_LEAVING_LITTLE);
+            const bool is_comma = reader->words[place->words - 1] == ',';
+            tts_offer_cut(reader, place, is_comma ? TTS_CUT_WITHIN_PHRASE : TTS_CUT_LEAVING_LITTLE);
         } else {
             tts_offer_cut(reader, place, tts_rank_space(reader, place));
         }

@@ -138,6 +138,6 @@ class Frontend:
         if self.language not in LANGUAGES:
             return respelling
         # After a word, so that a respelling may also be a mark.
-        source = f"so {self.characters(respelling)}".encode()
+        source = f"so {self.plain(respelling)}".encode()
         words = (s.text + " " * bool(s.flags & Flag.SENTENCE) for s in self._rules.steps(source))
         return "".join(words).removeprefix("so").rstrip()

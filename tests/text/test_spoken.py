@@ -97,6 +97,16 @@ def test_an_ambiguous_date_is_reported(caplog):
     assert "3/4 with the month first" in caplog.text
 
 
+def test_a_respelling_loses_its_markup():
+    reader = Frontend(config("nano"), pronunciations={"nginx": "<b>engine</b>&nbsp;X"})
+    assert reader.ids("Start nginx") == frontend().ids("Start engine X")
+
+
+def test_an_early_comma_is_a_better_cut_than_the_last_word():
+    text = "Please close it, you are 26843500.1 cm too close."
+    assert said(text, "en-us")[0] == "Please close it,"
+
+
 def test_warnings_are_capped(caplog):
     said(" a ".join(chr(0x4E00 + offset) for offset in range(200)))
     assert len(caplog.messages) == 50
