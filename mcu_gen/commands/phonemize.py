@@ -1,6 +1,7 @@
 """`phonemize`: text to ids, read as a build reads it."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 from mcu_gen.folder import MANIFEST, Build, open_build
@@ -11,6 +12,9 @@ from mcu_gen.text.pronunciations import read_pronunciations
 from mcu_gen.voices import NAMES, voice_config
 
 Words = Mapping[str, str] | str | Path  # pronunciations by word, or a CSV file of them
+
+# A named voice never changes, and loading it takes far longer than reading a sentence.
+_config_by_name = cache(voice_config)
 
 
 def phonemize(
@@ -36,8 +40,10 @@ def frontend_for(
     A build is read with its own `g2p` unless another is given, and `pronunciations` add to its own.
     """
     words = read_words(pronunciations)
-    if not isinstance(voice, Build) and not _is_build(voice):
-        return Frontend(voice_config(voice), g2p or "lexicon", words, gap_ms)
+    is_name = isinstance(voice, str) and voice in NAMES
+    if not isinstance(voice, Build) and (is_name or not _is_build(voice)):
+        config = _config_by_name(voice) if is_name else voice_config(voice)
+        return Frontend(config, g2p or "lexicon", words, gap_ms)
     manifest = open_build(voice).manifest
     given = {word for word in words if word.islower()}  # these match in any case
     own = {
@@ -55,5 +61,4 @@ def read_words(pronunciations: Words | None) -> dict[str, str]:
 
 def _is_build(voice: str | Path) -> bool:
     # A piperlite package has a manifest.json too, but no voice/.
-    is_name = isinstance(voice, str) and voice in NAMES
-    return not is_name and Path(voice, MANIFEST).is_file() and Path(voice, "voice").is_dir()
+    return Path(voice, MANIFEST).is_file() and Path(voice, "voice").is_dir()
