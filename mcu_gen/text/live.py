@@ -92,7 +92,7 @@ class Live:
         if not self._opening:
             plain = plain.lstrip().removeprefix("\ufeff")
             # As in a whole text, only on the first line may "- 4 degrees" have a sign.
-            plain = re.sub(r"^- (?=\d)", "• ", plain) if self._has_spoken else plain
+            plain = re.sub("^- ", "• ", plain) if self._has_spoken else plain
         self._opening = (self._opening + plain[:40])[:40]
         self._plain += plain.encode(errors="surrogatepass")
 

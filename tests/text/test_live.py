@@ -87,7 +87,9 @@ def test_each_line_sounds_as_it_does_alone():
 
 
 def test_a_list_has_bullets_and_no_minus_signs():
-    assert words(spoken("nano", ["Tonight:\n- 4 degrees"])) == ["Tonight:", 200, "four degrees"]
+    text = "Tonight:\n  - 4 degrees"
+    assert spoken("nano", text) == spoken("nano", [text])
+    assert words(spoken("nano", text)) == ["Tonight:", 200, "four degrees"]
 
 
 def test_a_sentence_is_phonemized_once_however_it_is_cut(monkeypatch):
