@@ -102,13 +102,12 @@ class ReadingOptions:
         return self._compiled[size]
 
     def _plan(self, text: CompiledText, model: Model, ram: int | None, extras: Extras) -> Fitted:
+        for_phrases = _STACK_FOR_PHRASES if text.script_bytes else 0
         extras = replace(
             extras,
             script_bytes=text.script_bytes,
             script_work_bytes=text.script_work_bytes,
-            script_stack_bytes=_STACK_FOR_TEXT
-            if text.record
-            else _STACK_FOR_PHRASES * bool(text.script_bytes),
+            script_stack_bytes=_STACK_FOR_TEXT if text.record else for_phrases,
         )
         plan, constants, cost = choose_plan(model, self._target, ram, extras)
         flash_bytes = cost.flash_bytes + text.reader_bytes + text.phrase_bytes
