@@ -195,7 +195,7 @@ def _compiled(
 
 def _compiled_for_size(files: Files, prefix: str) -> Files:
     """Return the code files so that they stay small whatever level the project optimises at."""
-    usual = {f"src/{prefix}_{name}.c" for name in ("say", "text_tables")}
+    usual = {f"src/{prefix}_{name}.c" for name in ("say", "script_source", "text_tables")}
     return {
         name: render("text/small.c", prefix, source=source.decode())
         for name, source in files.items()
@@ -204,7 +204,7 @@ def _compiled_for_size(files: Files, prefix: str) -> Files:
 
 
 def _source_names(defines: dict[str, int]) -> list[str]:
-    names = ["tts_ids.h", "tts_passage.h", "tts_passage.c", "tts_say.c"]
+    names = ["tts_ids.h", "tts_passage.h", "tts_passage.c", "tts_say.c", "tts_script_source.c"]
     if defines["HAS_READER"]:
         names += [f"tts_{name}.{kind}" for name in ("spoken", "scanner", "reader") for kind in "ch"]
         names += ["tts_rules.h", "tts_reading.h", "tts_lines.h"]

@@ -16,7 +16,7 @@ from mcu_gen.toolchains.libraries import cached_library
 SOURCES = FIRMWARE / "text"
 
 _HEADERS = ("spoken", "lexicon", "reading", "lines", "pronunciations", "scanner", "reader")
-_FOR_BUILDS_ONLY = ("tts_passage.c", "tts_say.c")
+_FOR_BUILDS_ONLY = ("tts_passage.c", "tts_say.c", "tts_script_source.c")
 _CONFIG = Path(__file__).with_name("tts_text_config.h")
 _NOT_DECLARATIONS = re.compile(r"^static inline .*?^}|^#(?!define \w+ \d+$)[^\n]*", re.M | re.S)
 
@@ -31,9 +31,6 @@ class Scanned(NamedTuple):
     pause_ms: int
     ends_paragraph: bool
     has_word: bool  # its sentence has, so far
-
-
-Step = Scanned
 
 
 @dataclass(frozen=True)

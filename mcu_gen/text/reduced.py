@@ -9,7 +9,7 @@ from functools import cache
 from mcu_gen.progress import progress
 from mcu_gen.text import lexicon
 from mcu_gen.text.frontend import Frontend, Warnings
-from mcu_gen.text.native import Read, Reader, Step
+from mcu_gen.text.native import Read, Reader, Scanned
 from mcu_gen.text.phrases import Phrase, many_faults
 from mcu_gen.text.pieces import HostPieces, Piece
 from mcu_gen.text.reading import Reading
@@ -240,7 +240,7 @@ def _segments(
             yield key, slot.written(value, language).encode()
 
 
-def _sentences(steps: Iterable[Step]) -> Iterator[list[Step]]:
+def _sentences(steps: Iterable[Scanned]) -> Iterator[list[Scanned]]:
     sentence = []
     for step in steps:
         sentence.append(step)

@@ -15,6 +15,7 @@ from mcu_gen.toolchains.qemu import run_image
 from tools import STRICT
 
 DATA = Path(__file__).parents[1] / "data/phrases"
+_NEED_ENGINE = ("tts_say.c", "tts_script_source.c")
 
 
 def write_phrases(folder, texts):
@@ -33,7 +34,7 @@ def emit(folder, frontend, text):
     """Write the C, and return the sources that need no engine and the flags to compile them."""
     for name, data in text.files.items():
         (folder / Path(name).name).write_bytes(data)
-    sources = [path for path in sorted(folder.glob("tts_*.c")) if path.name != "tts_say.c"]
+    sources = [path for path in sorted(folder.glob("tts_*.c")) if path.name not in _NEED_ENGINE]
     return sources, [f"-I{folder}", f"-I{DATA}", f"-DTTS_MAX_TOKENS={frontend.alphabet.max_tokens}"]
 
 
