@@ -5,6 +5,7 @@ import random
 import threading
 import zipfile
 import zlib
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -56,6 +57,10 @@ def quick_resends(monkeypatch):
 def test_emulated_audio_equals_the_hosts(starter_build, target):
     build = starter_build(target)
     require_emulator(build.target.core)
+    if text := build.manifest.text:  # emulated speech is slow, so the board reads a short text
+        ids = bytes(Frontend(build.manifest.voice_config).ids("Go 2.")).hex()
+        checks = [{"text": "Go 2.", "ids": [ids], "pauses_ms": [0, 0]}]
+        build = replace(build, manifest=replace(build.manifest, text=text | {"checks": checks}))
     options = Options(speed=120, volume=150, seed=0xFFFF_0A0D)
     with connect(build, emulate=True) as board:
         assert_array_equal(board.render(OTHER, options), Engine(build).speak(OTHER, options))
@@ -63,12 +68,13 @@ def test_emulated_audio_equals_the_hosts(starter_build, target):
         with pytest.raises(McuGenError, match="no audio output"):
             board.speak(SHORT)
     assert check.passed
+    assert len(check.texts) == bool(text)
     assert check.real_time_factor is None
     assert check.instructions_per_second > 1e6
 
 
-def test_a_build_with_a_prefix_runs(starter_build):
-    build = starter_build("host", prefix="door")
+def test_a_build_with_a_prefix_runs(small_build):
+    build = small_build("host", prefix="door", text="40K")
     with connect(build, emulate=True) as board:
         assert_array_equal(board.render(SHORT), Engine(build).speak(SHORT))
 

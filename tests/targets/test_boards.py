@@ -12,6 +12,7 @@ import pytest
 
 from board_rig import for_board
 from mcu_gen.devices.flashers import flasher_for
+from mcu_gen.emit.audio import i2s_filter
 from mcu_gen.emit.firmware import firmware_files, firmware_images
 from mcu_gen.emit.render import with_prefix
 from mcu_gen.errors import McuGenError
@@ -203,16 +204,18 @@ def test_i2s_doubles_the_rate_cleanly(project, small_build, tmp_path):
     sources = [tmp_path / "pipe.c", tmp_path / "firmware" / "port_i2s.c"]
     pipe = compile_host(sources, tmp_path / "pipe", includes=[sources[1].parent, small_build().src])
 
+    lag = i2s_filter(24000).taps  # half of the taps, at twice the rate
+
     def doubled(samples):
         samples.round().astype("<i2").tofile(tmp_path / "in")
         subprocess.run([pipe, tmp_path / "in", tmp_path / "out"], check=True)
         left, right = np.fromfile(tmp_path / "out", "<i2").reshape(-1, 2).T
         np.testing.assert_array_equal(left, right)
-        return left[12:]  # it lags by six of the voice's samples
+        return left[lag:]
 
     for hertz in (100, 1000, 3000, 5000, 7000):
         ideal = 30000 * np.sin(2 * np.pi * hertz / 48000 * np.arange(2048))
-        error = (doubled(ideal[::2]) - ideal[:-12])[12:]
-        assert np.abs(error).max() < 30000 * 10 ** (-35 / 20)
+        error = (doubled(ideal[::2]) - ideal[:-lag])[lag:]
+        assert np.abs(error).max() < 30000 * 10 ** (-50 / 20)
     square = np.tile(np.repeat([32767.0, -32768.0], 32), 4)
     assert (doubled(square)[:63] > 0).all()  # the overshoot clips, and does not wrap

@@ -106,7 +106,7 @@ def test_the_registers_give_the_voices_rate_and_the_baud(
     small_build, tmp_path, target, settings, rate
 ):
     require("qemu-system-arm")
-    build = for_board(small_build(BLACKPILL), target, tmp_path / "build", baud=921600, **settings)
+    build = for_board(small_build("cortex-m4"), target, tmp_path / "build", baud=921600, **settings)
     edit(build.src / "tts.h", r"(define TTS_SAMPLE_RATE) \d+", rf"\1 {rate}")
     written = register_writes(build, tmp_path)
 

@@ -19,7 +19,8 @@ from mcu_gen.targets import TARGETS
 from mcu_gen.toolchains.cross import EMULATOR
 from tools import ROOT, STRICT, WARNINGS, examples, optional, require, run
 
-CORES = {target.core.name: target for target in reversed(TARGETS.values())}
+# One target for each set of kernels.
+CORES = {target.core.kernels.name: target for target in reversed(TARGETS.values())}
 CLANG_TARGETS = {"arm-none-eabi-gcc": "arm-none-eabi", "riscv64-unknown-elf-gcc": "riscv32"}
 
 
@@ -55,8 +56,8 @@ def test_metadata_follows_each_specification(family_build, family, header):
     assert (build.path / module["build"]["cmake"] / "CMakeLists.txt").is_file()
     assert b"\nconfig TTS_VOICE\n" in files[module["build"]["kconfig"]]
 
-    # Arduino compiles all of src/, and shows a sketch only in a folder of the same name.
-    assert {path.suffix for path in build.src.iterdir()} <= {".c", ".h", ".hpp"}
+    # Arduino compiles all the code in src/, and shows a sketch only in a folder of the same name.
+    assert {path.suffix for path in build.src.iterdir()} <= {".c", ".h", ".hpp", ".txt"}
     sketches = sorted(build.path.rglob("*.ino"))
     assert all(path.parent == build.path / "examples" / path.stem for path in sketches)
     speaks = family != "vocos"
@@ -114,11 +115,16 @@ def compilers(core):
 
 @pytest.mark.emulator
 @pytest.mark.parametrize("core", CORES)
-def test_the_c_of_every_core_is_strict_c99(small_build, first, core):
+def test_the_c_of_every_core_is_strict_c99(small_build, first, core, tmp_path):
     target = CORES[core]
     build = small_build(target.name)
     includes = [f"-I{path}" for path in (build.src, EMULATOR, EMULATOR / "include")]
-    sources = [*build.sources, first.src / "tts_phrases.c"]
+    # A core's names must not clash with those of text, phrases or the player.
+    engine = {path.name for path in (ROOT / "firmware" / "runtime").rglob("*.h")}
+    others = sorted({path.name for path in first.src.glob("*.h")} - engine - {"tts_i2s_esp.h"})
+    lines = ['#include "tts_engine.h"', *(f'#include "{first.src / name}"' for name in others)]
+    (tmp_path / "together.c").write_text("\n".join(lines) + "\n")
+    sources = [*build.sources, first.src / "tts_phrases.c", tmp_path / "together.c"]
     for compiler in compilers(target.core):
         require(compiler[0])
         command = [*compiler, *STRICT, "-O2", "-ffreestanding", *includes]
