@@ -1,13 +1,15 @@
 """The promises about samples and memory, under build options drawn at random.
 
-MCU_GEN_COMBINATIONS=FIRST:LAST runs other seeds than the usual few.
+MCU_GEN_COMBINATIONS=FIRST:LAST runs those seeds in place of the usual three.
 """
 
 import os
 import random
 import re
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import pytest
 
 import mcu_gen
@@ -19,9 +21,12 @@ from mcu_gen.toolchains.cross import EMULATOR, compile_objects, link_image
 from mcu_gen.toolchains.elf import section_sizes
 from mcu_gen.toolchains.host import compile_host
 from mcu_gen.toolchains.qemu import run_image
-from tools import require_emulator, run
+from tools import HELLO, require_emulator, run
 
-FIRST, LAST = map(int, os.environ.get("MCU_GEN_COMBINATIONS", "0:2").split(":"))
+SEEDS = [723, 169, 227]  # one for each graph; the first draws every option
+if span := os.environ.get("MCU_GEN_COMBINATIONS"):
+    first, last = map(int, span.split(":"))
+    SEEDS = range(first, last + 1)
 GRAPHS = [synthetic.nano_voice, synthetic.piperlite_voice, synthetic.vocos_voice]
 CORES = [name for name in TARGETS if name.startswith("cortex")] + ["esp32", "esp32s3", "esp32c3"]
 PROGRAM = Path(__file__).with_name("every_input.c")
@@ -35,50 +40,87 @@ def voice_of(seed):
     return voice
 
 
-def draw(seed, voice, folder):
-    """A build of the voice, and the options that it was given."""
-    choose, out = random.Random(seed).choice, folder / "build"
+class Draw(NamedTuple):
+    target: str
+    compiler: str
+    rate: int | None
+    prefix: str
+    text: str
+    has_phrases: bool
+    spare_ram: int | None  # beyond the least that works
+    compressed: bool
+
+
+def draw(seed):
+    choose = random.Random(seed).choice
     target = choose(CORES)
-    options = {"rate": choose([None, *RATES]), "prefix": choose(["tts", "bell", "my_voice2"])}
+    return Draw(
+        target,
+        choose(TARGETS[target].core.compilers).name,
+        choose([None, *RATES]),
+        choose(["tts", "bell", "my_voice2"]),
+        choose(["none", "40K", "100K", "all"]),
+        choose([False, True]),
+        choose([None, 0, 1500, 9000]),
+        choose([False, False, True]),
+    )
+
+
+def exact_options(drawn, voice, folder):
+    options = {"rate": drawn.rate, "prefix": drawn.prefix}
     if voice.config["graph"] != "vocos":
-        options["text"] = choose(["none", "40K", "100K", "all"])
-        if choose([False, True]):
+        options["text"] = drawn.text
+        if drawn.has_phrases:
             options["phrases"] = folder / "phrases.csv"
             options["phrases"].write_text("name,text\nlevel,At {number}.\n")
-    if (spare := choose([None, 0, 1500, 9000])) is not None:
+    if drawn.spare_ram is not None:
         with pytest.raises(mcu_gen.McuGenError, match=r"--ram \d+") as refusal:
-            mcu_gen.build(target, voice, out, **options, ram=1)
-        options["ram"] = int(re.search(r"--ram (\d+)", str(refusal.value))[1]) + spare
-    build = mcu_gen.build(target, voice, out, **options)
-    if choose([False, True]):
-        exact = build.manifest
-        options["flash"] = exact.estimates["flash_bytes"] - exact.weight_bytes // 12
-        # A generated voice is noise, and need not sound the same once it is compressed.
-        build = mcu_gen.build(target, voice, out, **options, accept_inaccurate=True)
-        assert build.manifest.compression
-    return build, options
+            mcu_gen.build(drawn.target, voice, folder / "build", **options, ram=1)
+        options["ram"] = int(re.search(r"--ram (\d+)", str(refusal.value))[1]) + drawn.spare_ram
+    return options
 
 
-def printed_on_host(build, folder, flags):
-    source = folder / f"{build.manifest.prefix}-main.c"
-    source.write_text(with_prefix(PROGRAM.read_text(), build.manifest.prefix))
+def some_samples(build):
+    engine = mcu_gen.Engine(build)
+    if build.manifest.is_vocoder:
+        return engine.vocode(np.random.default_rng(0).normal(-2, 1, (build.manifest.mels, 40)))
+    return engine.speak(HELLO, mcu_gen.Options(speed=80, volume=300))
+
+
+def printed_on_host(build, source, flags):
     sources = [*build.sources, source, EMULATOR / "host.c"]
-    includes = [build.src, EMULATOR]
-    program = compile_host(sources, folder / "host", flags=[*flags, "-DON_HOST"], includes=includes)
-    return source, run(program).splitlines()[:-1]
+    program = compile_host(
+        sources,
+        source.with_name("host"),
+        flags=[*flags, "-O0", "-DON_HOST"],
+        includes=[build.src, EMULATOR],
+    )
+    return run(program).splitlines()[:-1]
 
 
 @pytest.mark.emulator
-@pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_any_options_keep_the_samples_and_the_memory_bounds(tmp_path, seed):
-    voice = voice_of(seed)
-    build, options = draw(seed, voice, tmp_path)
-    manifest, core = build.manifest, build.target.core
-    compiler = random.Random(seed).choice(core.compilers).name
-    print(manifest.target, compiler, options)
+    voice, drawn = voice_of(seed), draw(seed)
+    print(drawn)
+    core, compiler = TARGETS[drawn.target].core, drawn.compiler
     require_emulator(core, compiler)
+    options = exact_options(drawn, voice, tmp_path)
+    build = mcu_gen.build(drawn.target, voice, tmp_path / "build", **options)
+    if drawn.compressed:
+        exact = build.manifest
+        options["flash"] = exact.estimates["flash_bytes"] - exact.weight_bytes // 12
+        # A generated voice is noise, and need not sound the same once it is compressed.
+        build = mcu_gen.build(drawn.target, voice, build.path, **options, accept_inaccurate=True)
+        assert build.manifest.compression
+    else:  # only the rate may change the samples
+        plain = mcu_gen.build("host", voice, tmp_path / "plain", rate=drawn.rate, text="none")
+        np.testing.assert_array_equal(some_samples(build), some_samples(plain))
+
+    manifest, source = build.manifest, tmp_path / "main.c"
+    source.write_text(with_prefix(PROGRAM.read_text(), drawn.prefix))
     flags = ["-O2", *["-DWITH_PHRASES"] * ("phrases" in options)]
-    source, expected = printed_on_host(build, tmp_path, flags)
+    expected = printed_on_host(build, source, flags)
     assert len(expected) == 1 + bool(manifest.text) + ("phrases" in options)
     assert all(int(word, 16) for line in expected for word in line.split())
 
@@ -98,6 +140,3 @@ def test_any_options_keep_the_samples_and_the_memory_bounds(tmp_path, seed):
         assert manifest.estimates["flash_bytes"] <= options["flash"]
     if "ram" in options:
         assert manifest.arena_bytes + manifest.estimates["stack_bytes"] <= options["ram"]
-    if "flash" not in options:  # then only the rate may change the samples of ids or frames
-        plain = mcu_gen.build("host", voice, tmp_path / "plain", rate=options["rate"], text="none")
-        assert printed_on_host(plain, tmp_path, [])[1][0] == printed[0]
