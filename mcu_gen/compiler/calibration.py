@@ -1,5 +1,6 @@
 """Runs the float reference to find each channel's range, and how each layer's inputs covary."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -64,7 +65,7 @@ class Calibration:
 
     def watch(self, op: Op, inputs: list[Floats], value: Floats, moments: bool = True) -> Floats:
         """Take note of one operator's result."""
-        high, low = value.max(axis=0), value.min(axis=0)
+        high, low = _extremes(value)
         if not -_LARGEST < low.min() <= high.max() < _LARGEST:
             raise McuGenError(f"The values of {op.name} are too large for a working voice.")
         self.above[op] = np.maximum(self.above.get(op, 0), _rounded_up(high))
@@ -86,9 +87,9 @@ def calibrate(
     calibration = Calibration()
     for stimulus in progress(stimuli, "Calibrating"):
         watch = partial(calibration.watch, moments=stimulus not in held_out)
-        if graph.timing:
-            reference.exact_durations(graph, stimulus.ids, watcher=watch)
-        reference.synthesize(graph, stimulus, watch)
+        walk = reference.Walk(graph, stimulus, watch)
+        for stage in graph.outputs:
+            walk.run(stage)
     return calibration
 
 
@@ -112,6 +113,14 @@ def sample_columns(x: Floats) -> Floats:
     """Return evenly spaced columns of `x`."""
     # An odd step visits every phase of an upsampled signal.
     return x[:: len(x) // _MOST_COLUMNS | 1]
+
+
+def _extremes(value: Floats) -> tuple[Floats, Floats]:
+    """Each channel's largest and smallest. numpy is slow on short rows, so several are joined."""
+    joined = math.gcd(len(value), 64)
+    rows = value.reshape(len(value) // joined, -1)
+    high, low = (each.reshape(joined, -1) for each in (rows.max(axis=0), rows.min(axis=0)))
+    return high.max(axis=0), low.min(axis=0)
 
 
 def _rounded_up(values: Floats) -> Floats:

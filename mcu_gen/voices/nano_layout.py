@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from mcu_gen.errors import McuGenError
@@ -115,14 +116,14 @@ class Layout:
     def _place(self, name: str, shape: tuple[int, ...]) -> Placement:
         blob = "dec" if name.startswith("decoder.") else "front"
         layer, _, kind = name.rpartition(".")
-        dense = _region(_DENSE, layer)
+        dense = _region(layer, dense=True)
         if dense and kind == "weight":
             rows, length = shape[0], _round_up(math.prod(shape[1:]))
             self._regions[f"NANO_{dense}_N16"] = length
             offset = self._take(blob, f"{dense}_W8", rows * length * (4 if self.float_rows else 1))
             scale_offset = self._take(blob, f"{dense}_SCALE", 4 * rows)
             return Placement(blob, offset, shape, length, scale_offset)
-        region = f"{dense}_BIAS" if dense else f"{_region(_PLAIN, name)}_F32"
+        region = f"{dense}_BIAS" if dense else f"{_region(name, dense=False)}_F32"
         return Placement(blob, self._take(blob, region, 4 * math.prod(shape)), shape)
 
     def _take(self, blob: str, region: str, size: int) -> int:
@@ -163,8 +164,9 @@ def _number(definition: str) -> int | str:
     return int(match[1]) if match else definition.strip()
 
 
-def _region(table: dict[str, str], name: str) -> str | None:
-    for pattern, region in table.items():
+@cache
+def _region(name: str, dense: bool) -> str | None:
+    for pattern, region in (_DENSE if dense else _PLAIN).items():
         if match := re.fullmatch(pattern, name):
             return match.expand(region).upper()
     return None
