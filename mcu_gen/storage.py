@@ -2,8 +2,9 @@
 
 import errno
 import itertools
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,6 +19,25 @@ def cache_folder() -> Path:
     with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def forget_old(folder: Path, kept: int) -> None:
+    """Delete all but the `kept` files of a cache that were last written or touched."""
+    with suppress(FileNotFoundError):  # another process is at it
+        for old in sorted(folder.glob("*.*"), key=lambda path: path.stat().st_mtime)[:-kept]:
+            with suppress(PermissionError):  # in use, on Windows
+                old.unlink()
+
+
+def copy_whole(made: Path, cached: Path) -> None:
+    """Put a copy of `made` in a cache, which other processes may be filling too."""
+    try:
+        with replacing(cached) as partial:
+            shutil.copy(made, partial)
+    except PermissionError:
+        # Another process was quicker, and Windows does not replace a file that is in use.
+        if not cached.exists():
+            raise
 
 
 @contextmanager

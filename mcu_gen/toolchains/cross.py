@@ -1,9 +1,7 @@
 """Compiles and links C for a microcontroller's core."""
 
-import os
 import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +10,7 @@ from mcu_gen.progress import waiting
 from mcu_gen.resources import FIRMWARE
 from mcu_gen.targets.cores import Core, CrossCompiler, Machine
 from mcu_gen.toolchains import programs
+from mcu_gen.toolchains.objects import compile_changed, compile_file
 from mcu_gen.toolchains.qemu import machine_of
 
 EMULATOR = FIRMWARE / "emulator"
@@ -66,16 +65,8 @@ def compile_objects(
     options = [*_WITHOUT_LIBC[chosen.name], "-ffunction-sections", "-fdata-sections"]
     options += [*folders, *flags]
     folder.mkdir(parents=True, exist_ok=True)
-
-    def compile_one(index: int, source: Path) -> Path:
-        if source.suffix == ".o":
-            return source.absolute()
-        out = folder.absolute() / f"{index}-{source.stem}.o"
-        _compile(chosen, options, source.absolute(), out)
-        return out
-
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(compile_one, range(len(sources)), sources))
+    compile_one = _compile_for_xtensa if chosen.name == "clang" else compile_file
+    return compile_changed([*_driver(chosen), *options], sources, folder, compile_one)
 
 
 @waiting("Compiling")
@@ -118,13 +109,10 @@ def _driver(compiler: CrossCompiler) -> list[str]:
     return [*program, *compiler.flags.split()]
 
 
-def _compile(compiler: CrossCompiler, options: list[str], source: Path, out: Path) -> None:
-    if compiler.name != "clang":
-        programs.run([*_driver(compiler), *options, "-c", source, "-o", out])
-        return
+def _compile_for_xtensa(command: list[str], source: Path, out: Path) -> None:
     assembly = out.with_suffix(".s")
     stage = ["-E", "-P"] if source.suffix == ".S" else ["-S"]
-    programs.run([*_driver(compiler), *options, *stage, source, "-o", assembly])
+    programs.run([*command, *stage, source, "-o", assembly])
     assembler = [programs.find(_XTENSA_ASSEMBLER), "-triple=xtensa", "-mcpu=esp32", "-filetype=obj"]
     programs.run([*assembler, assembly, "-o", out])
 

@@ -6,10 +6,12 @@ import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from mcu_gen.errors import McuGenError
 from mcu_gen.progress import waiting
 from mcu_gen.toolchains import programs
+from mcu_gen.toolchains.objects import compile_changed
 
 _LIBRARY_SUFFIXES = {"win32": ".dll", "darwin": ".dylib"}
 
@@ -45,15 +47,19 @@ def compile_host(
     Returns the file written: `out`, with this system's suffix if it has none.
     """
     windows = sys.platform == "win32"
+    command = [*host_compiler(), "-O2", *(flag for flag in flags if not flag.startswith("-l"))]
+    linking = [flag for flag in flags if flag.startswith("-l")]
     if shared:
         suffix = _LIBRARY_SUFFIXES.get(sys.platform, ".so")
-        kind = ["-shared", "-Wl,--export-all-symbols" if windows else "-fPIC"]
+        command += [] if windows else ["-fPIC"]
+        linking += ["-shared", "-Wl,--export-all-symbols"] if windows else ["-shared"]
     else:
-        suffix, kind = ".exe" if windows else "", []
+        suffix = ".exe" if windows else ""
     out = out.absolute().with_suffix(out.suffix or suffix)
-    inputs = [source.absolute() for source in sources]
     folders = [f"-I{folder.absolute()}" for folder in includes]
-    programs.run([*host_compiler(), "-O2", *kind, *folders, *inputs, *flags, "-o", out])
+    with TemporaryDirectory() as scratch:
+        objects = compile_changed([*command, *folders], sources, Path(scratch))
+        programs.run([*command, *objects, *linking, "-o", out])
     return out
 
 

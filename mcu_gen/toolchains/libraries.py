@@ -2,13 +2,12 @@
 
 import hashlib
 import platform
-import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from mcu_gen.storage import cache_folder, replacing, writing_to
+from mcu_gen.storage import cache_folder, copy_whole, forget_old, writing_to
 from mcu_gen.toolchains.host import compile_host, host_compiler
 
 _KEPT = 64
@@ -38,23 +37,6 @@ def cached_file(recipe: str, inputs: Sequence[Path], make: Callable[[Path], Path
     with tempfile.TemporaryDirectory() as scratch:
         made = make(Path(scratch, name))
         with writing_to(cache):
-            _copy_whole(made, cache / made.name)
-    _forget_old(cache)
+            copy_whole(made, cache / made.name)
+    forget_old(cache, _KEPT)
     return cache / made.name
-
-
-def _copy_whole(made: Path, library: Path) -> None:
-    try:
-        with replacing(library) as partial:
-            shutil.copy(made, partial)
-    except PermissionError:
-        # Another process was quicker, and Windows does not replace a library that is loaded.
-        if not library.exists():
-            raise
-
-
-def _forget_old(cache: Path) -> None:
-    with suppress(FileNotFoundError):  # another process is at it
-        for old in sorted(cache.glob("*.*"), key=lambda path: path.stat().st_mtime)[:-_KEPT]:
-            with suppress(PermissionError):  # loaded, on Windows
-                old.unlink()
