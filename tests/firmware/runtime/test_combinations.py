@@ -29,6 +29,7 @@ if span := os.environ.get("MCU_GEN_COMBINATIONS"):
     SEEDS = range(first, last + 1)
 GRAPHS = [synthetic.nano_voice, synthetic.piperlite_voice, synthetic.vocos_voice]
 CORES = [name for name in TARGETS if name.startswith("cortex")] + ["esp32", "esp32s3", "esp32c3"]
+UNPACKING_BYTES = 3000  # the most RAM that compressed weights add
 PROGRAM = Path(__file__).with_name("every_input.c")
 
 
@@ -110,6 +111,8 @@ def test_any_options_keep_the_samples_and_the_memory_bounds(tmp_path, seed):
     if drawn.compressed:
         exact = build.manifest
         options["flash"] = exact.estimates["flash_bytes"] - exact.weight_bytes // 12
+        if "ram" in options:
+            options["ram"] += UNPACKING_BYTES
         # A generated voice is noise, and need not sound the same once it is compressed.
         build = mcu_gen.build(drawn.target, voice, build.path, **options, accept_inaccurate=True)
         assert build.manifest.compression
