@@ -138,7 +138,9 @@ def test_each_graph_gives_the_hosts_samples_on_tuned_kernels(
     else:  # all the sentences would take minutes
         with mcu_gen.connect(build, emulate=True) as board:
             monkeypatch.setattr(link, "TIMEOUT_S", 0.01)  # far less than an emulated pass takes
-            check = check_board(board, build, [choose_inputs(build.manifest, ["short"])["short"][:5]])
+            check = check_board(
+                board, build, [choose_inputs(build.manifest, ["short"])["short"][:5]]
+            )
     assert check.passed
     assert check.kernels == build.target.core.kernels.name
 
