@@ -22,10 +22,13 @@ COLUMNS = {
     "Os": ".2f",
     "zig": ".2f",
     "first_sample": ".2f",
+    "longest_read": ".2f",
+    "longest_call": ",.0f",
     "weights_read": ".2f",
     "ram": ",.0f",
     "flash": ",.0f",
 }
+SLOW_COLUMNS = {"longest_call", "weights_read"}  # each takes an emulated run of its own
 _OTHER_COMPILERS = ("Os", "zig")
 
 Row = dict[str, float]
@@ -45,28 +48,33 @@ def options(name: str) -> tuple[str, dict[str, Any]]:
     return target, {key: int(value) if value.isdigit() else value for key, value in given.items()}
 
 
-def measure(name: str, build: Build) -> Row:
-    """Count the usual sentence. Instructions and bytes read are in millions."""
+def measure(name: str, build: Build, whole: bool = True) -> Row:
+    """Count the usual sentence, in the page's units. Unless `whole`, leave out SLOW_COLUMNS."""
     compilers = [compiler.name for compiler in build.target.core.compilers]
     main = "gcc" if "gcc" in compilers else compilers[0]
-    variants = {"O2": (main, "2"), "Os": (main, "s"), "zig": ("zig", "2")}
     # The reader's stack is deeper than the engine's.
     utterances = ["usual", "text"] if build.manifest.text else ["usual"]
-    count = partial(mcu_gen.bench, build, utterances=utterances, steps=False)
-    results = {
-        column: count(compiler=cc, optimise=level, layers=column == "O2")
-        for column, (cc, level) in variants.items()
+    result = mcu_gen.bench(build, compiler=main, utterances=utterances, steps=whole, layers=whole)
+    count = partial(mcu_gen.bench, build, utterances=["usual"], steps=False, layers=False)
+    results = {"O2": result} | {
+        column: count(compiler=cc, optimise=level)
+        for column, (cc, level) in {"Os": (main, "s"), "zig": ("zig", "2")}.items()
         if cc in compilers and column in _columns(name)
     }
-    usual, memory = results["O2"].utterances["usual"], results["O2"].memory
-    assert memory and usual.first_sample and usual.weight_bytes_per_second
-    assert all(result.kernels == build.target.core.kernels.name for result in results.values())
-    assert all(result.memory and not result.memory.statics for result in results.values())
-    allowed = build.manifest.estimates["flash_bytes"]
-    assert all(result.memory and result.memory.flash <= allowed for result in results.values())
-    return {column: r.utterances["usual"].per_second / 1e6 for column, r in results.items()} | {
+    for each in results.values():
+        assert each.kernels == build.target.core.kernels.name
+        assert each.memory and not each.memory.statics
+        assert each.memory.stack <= build.manifest.estimates["stack_bytes"]
+        assert each.memory.flash <= build.manifest.estimates["flash_bytes"]
+    usual, memory = result.utterances["usual"], result.memory
+    assert memory and usual.first_sample and usual.longest_read
+    row = {column: each.utterances["usual"].per_second / 1e6 for column, each in results.items()}
+    if whole:
+        row["weights_read"] = (usual.weight_bytes_per_second or 0) / 1e6
+        row["longest_call"] = max(cost.longest_call or 0 for cost in result.utterances.values())
+    return row | {
         "first_sample": usual.first_sample / 1e6,
-        "weights_read": usual.weight_bytes_per_second / 1e6,
+        "longest_read": usual.longest_read / 1e6,
         "ram": memory.ram,
         "flash": memory.flash,
     }

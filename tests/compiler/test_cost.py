@@ -35,8 +35,8 @@ def test_weights_push_code_and_tables_out_of_a_small_cache():
 
 
 def test_more_ram_buys_less_flash_traffic():
-    cost = cost_on(ESP32, 52_000)
-    assert cost.bytes_read < 1.3e6 < cost_on(ESP32).bytes_read / 2
+    cost = cost_on(ESP32, 52 * 1024)
+    assert cost.bytes_read + cost.bytes_refetched < 1.2e6 < cost_on(ESP32).bytes_read / 2
 
 
 def test_weights_that_a_pass_reads_twice_come_from_the_cache():

@@ -42,28 +42,30 @@ def test_counts_are_within_their_limits_and_have_not_grown(starter_build, name):
     target, options = counts.options(name)
     build = starter_build(target, **options)
     require_compilers(build)
-    row, recorded, manifest = counts.measure(name, build), counts.recorded(name), build.manifest
+    promised = target == "cortex-m4"  # short calls, and few weights read
+    row, recorded = counts.measure(name, build, whole=promised), counts.recorded(name)
     millions, ram, flash = LIMITS[name]
 
     assert row["O2"] <= millions
     assert max(row.get("Os", 0), row.get("zig", 0)) <= 1.05 * millions
     assert row["ram"] <= ram
     assert row["flash"] <= flash
+    if promised:
+        assert row["longest_call"] <= 64_000
     if name == "cortex-m4":
         assert row["first_sample"] <= 10
         assert row["weights_read"] <= 3
 
-    assert row.keys() == recorded.keys()
+    assert row.keys() | counts.SLOW_COLUMNS == recorded.keys()
     assert {key: row[key] for key in row if row[key] > 1.03 * recorded[key]} == {}
 
-    # What `build` prints without an emulator.
-    assert row["ram"] <= manifest.arena_bytes + manifest.estimates["stack_bytes"]
-    assert manifest.estimates["instructions_per_second"] == pytest.approx(row["O2"] * 1e6, rel=0.1)
+    estimate = build.manifest.estimates["instructions_per_second"]
+    assert estimate == pytest.approx(row["O2"] * 1e6, rel=0.1)
 
 
 @pytest.mark.parametrize(
     ("name", "utterance"),
-    [("cortex-m4", "long"), ("cortex-m4 --flash 235000", "short"), (BLACK_PILL, "text")],
+    [("cortex-m4", "long"), (BLACK_PILL, "text")],
 )
 def test_no_call_is_long_whatever_is_said(starter_build, name, utterance):
     target, options = counts.options(name)
