@@ -18,14 +18,12 @@ from mcu_gen.emit.text import largest_reader
 from mcu_gen.targets import cores
 
 sys.path.append(str(Path(__file__).parents[2] / "tests/support"))
-from lexicon_rig import EVERYDAY, Reader, agreement, wrong_prompts
+from lexicon_rig import Reader, agreement, wrong_prompts
 from text_voices import frontend
 
 _BUILDS = (
     (40, cores.RV32IMC),
-    (40, cores.M0PLUS),
     (40, cores.M4),
-    (48, cores.LX6),
     (64, cores.LX6),
     (64, cores.M4),
     (100, cores.M4),
@@ -39,7 +37,7 @@ def print_builds(folder: Path) -> None:
     examples = list(wikipedia.examples("eval"))
     clinc = json.loads((folder / "oos-eval/data/data_full.json").read_bytes())
     requests = [text for text, _ in clinc["test"]]
-    print("| --text | Core | Lexicon | Everyday | Requests | Prompts | Wikipedia |")
+    print("| --text | Core | Lexicon | Words | Prompts | Wikipedia |")
     for kibibytes, core in _BUILDS:
         size = 1024 * kibibytes
         name, _ = largest_reader(frontend(), size, [], core)
@@ -49,8 +47,7 @@ def print_builds(folder: Path) -> None:
             wikipedia.nearest_sense(each.spelling, read.word_at(each.text, each.at)) == each.answer
             for each in examples
         )
-        shares = [agreement(size, core, lines) for lines in (EVERYDAY, requests)]
-        shares += [1 - len(wrong) / count, right / len(examples)]
+        shares = agreement(size, core, requests), 1 - len(wrong) / count, right / len(examples)
         print(f"| {kibibytes}K | {core.name} | {name} |", *(f"{each:.1%} |" for each in shares))
 
 

@@ -1,9 +1,8 @@
 """Trains the English lexicon's tables, and writes them to mcu_gen/text/lexicon/tables/.
 
-    pip install . numba scikit-learn
     python scripts/lexicon/train.py FOLDER
 
-docs/lexicon.md says what FOLDER must hold. The same data gives the same tables.
+docs/lexicon.md says what to install and what FOLDER must hold.
 """
 
 import sys
