@@ -22,17 +22,18 @@ import mcu_gen
 from mcu_gen.graph import reference
 from mcu_gen.graph.families import build_graph
 from mcu_gen.graph.ops import Floats
+from mcu_gen.verification.loudness import integrated_lufs
 
 RECOGNISER = "openai/whisper-base"
 WHISPER_RATE = 16_000
 ANNOUNCEMENTS = Path(__file__).with_name("announcements.txt").read_text("utf-8").splitlines()
-# Options for the Cortex-M4, and the volume. 208K is what 248K leaves beside 40K of text.
+# Options for the Cortex-M4, and the volume.
 BUILDS: list[tuple[dict[str, Any], int]] = [
     ({}, 100),
     ({}, 400),
-    ({"rate": 12000}, 100),
+    ({"rate": 12000, "ram": "16.5K"}, 100),
     ({"flash": 235000}, 100),
-    ({"flash": "208K", "rate": 12000}, 100),
+    ({"flash": "248K", "ram": "24K", "rate": 12000, "text": "40K"}, 100),
 ]
 
 
@@ -47,11 +48,12 @@ def recogniser() -> tuple[Any, Any]:
 def word_error_rate(
     label: str, voice: str, speak: Callable[[Sequence[int]], Floats], sample_rate: int
 ) -> float:
-    """Print the misheard announcements and the rate. Whisper's normaliser reads both texts."""
+    """Print what is misheard, the rate and the level. Whisper's normaliser reads both texts."""
     processor, whisper = recogniser()
-    said, heard = [], []
+    said, heard, clips = [], [], []
     for text in ANNOUNCEMENTS:
         clip = np.concatenate([speak(each.ids) for each in mcu_gen.phonemize(text, voice)])
+        clips.append(clip)
         audio = soxr.resample(clip, sample_rate, WHISPER_RATE)
         features = processor(audio, sampling_rate=WHISPER_RATE, return_tensors="pt").input_features
         tokens = whisper.generate(features, language="en", max_new_tokens=48)
@@ -61,7 +63,13 @@ def word_error_rate(
         if said[-1] != heard[-1]:
             print(f"  {said[-1]} -> {heard[-1]}")
     rate: float = jiwer.wer(said, heard)
-    print(f"{label}: {rate:.1%} of {len(' '.join(said).split())} words", flush=True)
+    words, codes = len(" ".join(said).split()), np.concatenate(clips) * 32768
+    print(
+        f"{label}: {rate * words:.0f} errors in {words} words, {rate:.1%}; "
+        f"{integrated_lufs(codes, sample_rate):.1f} LUFS; "
+        f"{np.sum(np.abs(codes) >= 32767)} clipped samples",
+        flush=True,
+    )
     return rate
 
 

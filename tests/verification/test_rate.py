@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from numpy.lib.stride_tricks import sliding_window_view
 
 import mcu_gen
+from accuracy import passband_mel_error
 from mcu_gen.compiler.resampling import exact_resample
 from mcu_gen.compiler.schedule import Extras
 from mcu_gen.graph import reference
@@ -15,26 +15,13 @@ from runtime_rig import Runtime
 from tools import HELLO, require_emulator
 
 
-def mel_error(expected, actual, rate):
-    """The RMS difference in dB over 40 bands up to 0.4 of the rate, in the audible frames."""
-    size = rate // 25
-    edges = 700 * (np.geomspace(1, 1 + 0.4 * rate / 700, 42) - 1)
-    hertz = np.fft.rfftfreq(size, 1 / rate)
-    bands = np.array([np.interp(hertz, edges[i : i + 3], [0, 1, 0]) for i in range(40)])
-    frames = sliding_window_view([expected, actual], size, axis=1)[:, :: size // 4]
-    powers = np.abs(np.fft.rfft(frames * np.hanning(size))) ** 2 @ bands.T
-    levels = 10 * np.log10(np.maximum(powers, powers[0].max() * 1e-6))
-    audible = powers[0].sum(axis=1) > powers[0].sum(axis=1).max() * 1e-4
-    return np.sqrt(np.mean((levels[1] - levels[0])[audible] ** 2))
-
-
 @pytest.mark.parametrize("rate", [16000, 48000])
 def test_the_samples_are_the_float_voices_at_that_rate(starter_build, rate):
     engine = mcu_gen.Engine(starter_build("cortex-m4", rate=rate))
     actual = engine.speak(HELLO) / 32768
     stimulus = Stimulus(np.array(HELLO), np.array(engine.durations))
     whole = reference.synthesize(build_graph(mcu_gen.load_voice("starter")), stimulus)
-    assert mel_error(exact_resample(whole, 24000, rate), actual, rate) < 0.3
+    assert passband_mel_error(exact_resample(whole, 24000, rate), actual, 24000, rate) < 0.3
     assert image_db(actual, 24000, rate) < -60
     assert np.abs(engine.speak(HELLO, mcu_gen.Options(volume=400)) / 32768).max() < 0.9
 
