@@ -45,8 +45,7 @@ ENGLISH = [
     "That will be ${number}.",
     "Error E{number}, at {number}/{number}.",
     "Due on January {number}. [pause 1s] Call {digits:4}. [pause]",
-    # The slot has its own sentence: beside a cut, a heteronym loses its context on the host.
-    "Please close it, you are too close. Plan A is a record, so record that. Move {number} cm.",
+    "Please close it, you are {number} cm too close. Plan A is a record, so record that.",
     "When the kitchen window has been open for a while, " * 5 + "wait {number} s.",
     "When the kitchen window has been open for a while, " * 5 + "wait.",
 ]
