@@ -173,6 +173,7 @@ static void tts_offer_cut(tts_reader_t *reader, const tts_position_t *place, uin
 /* Weighs the places that the lexicon has reached. */
 static void tts_pass_places(tts_reader_t *reader) {
     const size_t most = reader->scanner.reading->max_symbols, count = reader->count;
+    const size_t late = most - most / 8;
     while (reader->count_ahead > 0 &&
            reader->ahead[reader->first_ahead].words <= reader->pronounced) {
         const tts_position_t *place = &reader->ahead[reader->first_ahead];
@@ -184,11 +185,13 @@ static void tts_pass_places(tts_reader_t *reader) {
         }
         if (next != ' ' || tts_is_in_last_digits(place->source)) {
             tts_offer_cut(reader, place, next ? TTS_CUT_WITHIN_WORD : TTS_CUT_LEAVING_LITTLE);
-        } else if (count < most / 3 || count > most - most / 8) {
-            const bool is_comma = reader->words[place->words - 1] == ',';
-            tts_offer_cut(reader, place, is_comma ? TTS_CUT_WITHIN_PHRASE : TTS_CUT_LEAVING_LITTLE);
-        } else {
+        } else if (count >= most / 3 && count <= late) {
             tts_offer_cut(reader, place, tts_rank_space(reader, place));
+        } else if (reader->words[place->words - 1] == ',') {
+            tts_offer_cut(reader, place, TTS_CUT_WITHIN_PHRASE);
+        } else if (reader->cut_rank < TTS_CUT_LEAVING_LITTLE || reader->cut_count <= late) {
+            /* Of the late places, the first leaves the most for the next utterance. */
+            tts_offer_cut(reader, place, TTS_CUT_LEAVING_LITTLE);
         }
     }
 }

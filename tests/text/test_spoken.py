@@ -107,6 +107,11 @@ def test_an_early_comma_is_a_better_cut_than_the_last_word():
     assert said(text, "en-us")[0] == "Please close it,"
 
 
+@pytest.mark.parametrize("amount", ["1486591053", "777777", "77777777"])
+def test_a_cut_leaves_a_heteronym_its_hint(amount):
+    assert said(f"You are {amount} cm too close.", "en-us")[-1].endswith("too close.")
+
+
 def test_warnings_are_capped(caplog):
     said(" a ".join(chr(0x4E00 + offset) for offset in range(200)))
     assert len(caplog.messages) == 50
