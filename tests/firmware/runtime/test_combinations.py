@@ -60,7 +60,7 @@ def draw(seed):
         choose(TARGETS[target].core.compilers).name,
         choose([None, *RATES]),
         choose(["tts", "bell", "my_voice2"]),
-        choose(["none", "40K", "100K", "all"]),
+        choose(["none", "48K", "100K", "all"]),  # on Xtensa, no reader fits 40K
         choose([False, True]),
         choose([None, 0, 1500, 9000]),
         choose([False, False, True]),
