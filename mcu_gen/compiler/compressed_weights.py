@@ -1,21 +1,24 @@
 """A compressed voice's float weights, which a build keeps so that its C can be checked."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import safetensors.numpy
 
 from mcu_gen.compiler.quantize import Layer
 from mcu_gen.compiler.rewrites import Rewrite, Split
+from mcu_gen.compiler.rounding import Rounded
 from mcu_gen.graph.ops import Dense, Floats, Graph
 
 FILE = "compressed/weights.safetensors"
+_SIGNIFICANT_BITS = 16
 
 
 def store_weights(stages: Mapping[str, list[Layer]], rewrites: Sequence[Rewrite]) -> bytes:
     """Return the dense layers' weights, for the graph as it was before the `rewrites`."""
     layers = {
-        layer.name: (layer.rounded.weight, layer.rounded.bias)
+        layer.name: _as_stored(layer.rounded)
         for stage in stages.values()
         for layer in stage
         if layer.rounded and layer.kind == "dense"
@@ -45,3 +48,15 @@ def with_stored_weights(graph: Graph, stored: bytes) -> Graph:
     return graph.with_changes(
         {op: {part: replaced(op, part) for part in ("weight", "bias")} for op in layers}
     )
+
+
+def _as_stored(rounded: Rounded) -> tuple[Floats, Floats]:
+    """The weight and the bias, without the last bits of the fit, which depend on the BLAS."""
+
+    def shortened(values: Floats) -> Floats:
+        fractions, exponents = np.frexp(values)
+        whole = np.rint(np.ldexp(fractions, _SIGNIFICANT_BITS))
+        result: Floats = np.ldexp(whole, exponents - _SIGNIFICANT_BITS)
+        return result
+
+    return replace(rounded, steps=shortened(rounded.steps)).weight, shortened(rounded.bias)

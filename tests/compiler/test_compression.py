@@ -189,6 +189,19 @@ def test_split_blocks_are_stored_whole():
     assert_allclose(actual, expected, atol=1e-3 * np.abs(expected).max())
 
 
+def test_the_last_bits_of_a_fit_do_not_reach_the_stored_voice(monkeypatch):
+    shorten_corpus(monkeypatch)
+    stages = Compiler(synthetic.nano_voice(1, on_grid=False, **TINY)).sketch().stages
+
+    def nudged(layer):
+        old, factor = layer.rounded, 1 + 3e-11  # about what another BLAS kernel does
+        new = old and replace(old, steps=old.steps * factor, bias=old.bias * factor)
+        return replace(layer, rounded=new)
+
+    others = {name: list(map(nudged, layers)) for name, layers in stages.items()}
+    assert store_weights(others, []) == store_weights(stages, [])
+
+
 def test_the_c_unpacks_any_rows_of_any_band(tmp_path):
     header = f"#include <stdint.h>\n#include <string.h>\n#define TTS_BAND_ROWS {BAND_ROWS}\n"
     (tmp_path / "tts_engine.h").write_text(header)
