@@ -11,7 +11,7 @@ import synthetic
 from mcu_gen.manifest import FORMAT_VERSION
 from tools import HELLO, ROOT, require
 
-CHECKSUMS = {1: 1776960912}  # of HELLO
+CHECKSUMS = {1: 1776960912, 2: 2041988628}  # of HELLO
 
 
 @pytest.fixture(params=CHECKSUMS)
