@@ -55,7 +55,8 @@ def _as_stored(rounded: Rounded) -> tuple[Floats, Floats]:
 
     def shortened(values: Floats) -> Floats:
         fractions, exponents = np.frexp(values)
-        whole = np.rint(np.ldexp(fractions, _SIGNIFICANT_BITS))
+        # Not quite a half, so that a value with few bits never lies on a boundary.
+        whole = np.floor(np.ldexp(fractions, _SIGNIFICANT_BITS) + 0.49)
         result: Floats = np.ldexp(whole, exponents - _SIGNIFICANT_BITS)
         return result
 
