@@ -1,7 +1,7 @@
 """Has Whisper transcribe device announcements, from the float reference and from several builds.
 
     pip install . torch transformers jiwer soxr
-    python scripts/word_error_rate.py [VOICE]
+    python scripts/word_error_rate.py [VOICE [SEED]]
 
 Exits with 1 if the default build's word error rate is more than a point from the reference's.
 """
@@ -73,22 +73,22 @@ def word_error_rate(
     return rate
 
 
-def built_error_rate(voice: str, options: dict[str, Any], volume: int) -> float:
+def built_error_rate(voice: str, options: dict[str, Any], volume: int, seed: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
         build = mcu_gen.build("cortex-m4", voice, folder, **options)
         engine = mcu_gen.Engine(build)
 
     def speak(ids: Sequence[int]) -> Floats:
-        return engine.speak(ids, mcu_gen.Options(volume=volume)).astype(float) / 32768
+        return engine.speak(ids, mcu_gen.Options(volume=volume, seed=seed)).astype(float) / 32768
 
     label = f"{options or 'default'}, volume {volume}"
     return word_error_rate(label, voice, speak, build.manifest.sample_rate)
 
 
-def main(voice: str = "starter") -> bool:
+def main(voice: str = "starter", seed: str = "1") -> bool:
     graph = build_graph(mcu_gen.load_voice(voice))
     exact = word_error_rate("float", voice, partial(reference.speak, graph), graph.sample_rate)
-    default, *_ = [built_error_rate(voice, *each) for each in BUILDS]
+    default, *_ = [built_error_rate(voice, *each, int(seed)) for each in BUILDS]
     return abs(exact - default) > 0.01
 
 
