@@ -90,7 +90,13 @@ def test_weights_that_were_never_rounded(tmp_path, name):
     assert 0 < len(build.manifest.program["widened"]) < len(dense) - 1
 
 
-@pytest.mark.parametrize("name", PIPER_VOICES)
+@pytest.mark.parametrize(
+    "name",
+    [  # Each build takes up to a minute, so the usual run has the widest voice and the narrowest.
+        name if name.startswith(("hfc", "vi")) else pytest.param(name, marks=pytest.mark.slow)
+        for name in PIPER_VOICES
+    ],
+)
 def test_real_piperlite_voices(piper_build, name):
     build = piper_build(name)
     voice = mcu_gen.load_voice(build.voice)
