@@ -204,7 +204,7 @@ def test_the_last_bits_of_a_fit_do_not_reach_the_stored_voice(monkeypatch):
 
 def test_the_c_unpacks_any_rows_of_any_band(tmp_path):
     header = f"#include <stdint.h>\n#include <string.h>\n#define TTS_BAND_ROWS {BAND_ROWS}\n"
-    (tmp_path / "tts_engine.h").write_text(header)
+    (tmp_path / "tts_engine.h").write_text(header + "#define TTS_NOT_UNROLLED\n")
     source, library = FIRMWARE / "runtime/packed/tts_unpack.c", tmp_path / "unpack.so"
     programs.run([programs.find("gcc"), "-shared", "-fPIC", f"-I{tmp_path}", source, "-o", library])
     ffi = FFI()
