@@ -26,6 +26,7 @@ settings.load_profile("seeded")
 FAMILIES = {
     "nano": lambda: synthetic.nano_voice(1),
     "piperlite": lambda: synthetic.piperlite_voice(1, decoder=synthetic.POST_FILTER),
+    "brisk piperlite": lambda: synthetic.brisk(FAMILIES["piperlite"]()),
     "vocos": lambda: synthetic.vocos_voice(1),
 }
 

@@ -125,12 +125,12 @@ def test_a_core_that_differs_from_the_host_fails(small_build, copy_build):
 
 @pytest.mark.emulator
 @pytest.mark.parametrize("target", ["cortex-m7", "cortex-m55", "esp32", "esp32s3"])
-@pytest.mark.parametrize("family", ["piperlite", "vocos"])
+@pytest.mark.parametrize("family", ["brisk piperlite", "vocos"])
 def test_each_graph_gives_the_hosts_samples_on_tuned_kernels(
     family_build, monkeypatch, family, target
 ):
     # A reader would bring its own check sentences, which take minutes on the emulator.
-    has_reader = family == "piperlite" and target.startswith("esp32")
+    has_reader = family != "vocos" and target.startswith("esp32")
     build = family_build(family, target, **({"text": "none"} if has_reader else {}))
     require_emulator(build.target.core)
     if family == "vocos":
@@ -138,9 +138,7 @@ def test_each_graph_gives_the_hosts_samples_on_tuned_kernels(
     else:  # all the sentences would take minutes
         with mcu_gen.connect(build, emulate=True) as board:
             monkeypatch.setattr(link, "TIMEOUT_S", 0.01)  # far less than an emulated pass takes
-            check = check_board(
-                board, build, [choose_inputs(build.manifest, ["short"])["short"][:5]]
-            )
+            check = check_board(board, build, [choose_inputs(build.manifest, ["short"])["short"]])
     assert check.passed
     assert check.kernels == build.target.core.kernels.name
 

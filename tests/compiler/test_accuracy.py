@@ -92,8 +92,8 @@ def test_weights_that_were_never_rounded(tmp_path, name):
 
 @pytest.mark.parametrize(
     "name",
-    [  # Each build takes up to a minute, so the usual run has the widest voice and the narrowest.
-        name if name.startswith(("hfc", "vi")) else pytest.param(name, marks=pytest.mark.slow)
+    [  # Most take a minute to build. The usual run has the one whose build other tests share.
+        name if name.startswith("vi") else pytest.param(name, marks=pytest.mark.slow)
         for name in PIPER_VOICES
     ],
 )

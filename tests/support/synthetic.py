@@ -371,3 +371,10 @@ def _write(folder, files):
     for name, data in files.items():
         (folder / name).write_bytes(data)
     return folder
+
+
+def brisk(voice):
+    """Make a voice speak fast, since the time that a build takes grows with the frames."""
+    if "duration.output.bias" in voice.tensors:
+        voice.tensors["duration.output.bias"][:] = 0.25
+    return voice

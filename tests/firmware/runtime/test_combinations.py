@@ -34,11 +34,8 @@ PROGRAM = Path(__file__).with_name("every_input.c")
 
 
 def voice_of(seed):
-    """Each graph in turn. It speaks fast, since a build's time grows with the frames."""
-    voice = GRAPHS[seed % len(GRAPHS)](seed)
-    if "duration.output.bias" in voice.tensors:
-        voice.tensors["duration.output.bias"][:] = 0.25
-    return voice
+    """Each graph in turn."""
+    return synthetic.brisk(GRAPHS[seed % len(GRAPHS)](seed))
 
 
 class Draw(NamedTuple):
